@@ -16,12 +16,8 @@ export GOTOOLCHAIN=go1.27.3
 rm -rf dist
 mkdir dist
 module() {
-  if [ -n "${LIMID_DEBUG:-}" ]; then
-    GOOS=$1 GOARCH=wasm go build -o "dist/$3" "./wasm/$2"
-  else
-    GOOS=$1 GOARCH=wasm go build -trimpath -buildvcs=false -ldflags='-s -w' -o ".cache/$3" "./wasm/$2"
-    go run ./wasm/shrink ".cache/$3" "dist/$3"
-  fi
+  GOOS=$1 GOARCH=wasm go build -trimpath -buildvcs=false -o ".cache/$3" "./wasm/$2"
+  go run ./wasm/optimize ${LIMID_DEBUG:+-debug} ".cache/$3" "dist/$3"
 }
 module js solver limid.wasm
 module js analysis limid-analysis.wasm

@@ -75,9 +75,9 @@ func TestABadRequestGetsAnErrorReply(t *testing.T) {
 // compileWASI builds the module as build.sh does, and returns a function that runs it on a request.
 func compileWASI(t *testing.T) func(*testing.T, []byte) []byte {
 	path := filepath.Join(t.TempDir(), "limid-wasi.wasm")
-	build := exec.CommandContext(t.Context(), "go", "build", "-trimpath", "-ldflags=-s -w", "-o", path, "./wasi")
+	build := exec.CommandContext(t.Context(), "go", "build", "-trimpath", "-o", path, "./wasi")
 	build.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm")
-	for _, step := range []*exec.Cmd{build, exec.CommandContext(t.Context(), "go", "run", "./shrink", path, path)} {
+	for _, step := range []*exec.Cmd{build, exec.CommandContext(t.Context(), "go", "run", "./optimize", path, path)} {
 		if output, err := step.CombinedOutput(); err != nil {
 			t.Fatalf("%v\n%s", err, output)
 		}

@@ -1,0 +1,63 @@
+// Command optimize makes a module from Go's linker faster and smaller, and
+// changes nothing that it computes. docs/architecture.md gives the reasons.
+//
+//	optimize [-debug] IN OUT
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"runtime"
+	"strings"
+)
+
+// release is the one whose code and tables this command knows.
+const release = "go1.27"
+
+func main() {
+	log.SetFlags(0)
+	debug := flag.Bool("debug", false, "keep the names and lines that profiles and stack traces need")
+	flag.Parse()
+	if flag.NArg() != 2 {
+		log.Fatal("usage: optimize [-debug] IN OUT")
+	}
+	if !strings.HasPrefix(runtime.Version(), release) {
+		log.Fatalf("optimize knows the output of %s. Compare segments.go and traces.go with the source of %s.", release, runtime.Version())
+	}
+	binary, err := os.ReadFile(flag.Arg(0))
+	if err == nil {
+		binary, err = optimize(binary, *debug)
+	}
+	if err == nil {
+		err = os.WriteFile(flag.Arg(1), binary, 0o644)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func optimize(binary []byte, debug bool) ([]byte, error) {
+	m, err := readModule(binary)
+	if err != nil {
+		return nil, err
+	}
+	roles := rolesOf(m.functions)
+	for _, f := range m.functions {
+		if !f.followsGo() {
+			continue
+		}
+		if err := restructure(f, roles); err != nil {
+			return nil, fmt.Errorf("%s: %w", f.name, err)
+		}
+		inlineBulk(f)
+	}
+	if !debug {
+		m.dropCustomSections()
+		if err := eraseTraces(m.memory); err != nil {
+			return nil, err
+		}
+	}
+	return m.encode(), nil
+}

@@ -1,0 +1,139 @@
+package main
+
+import (
+	"errors"
+	"slices"
+)
+
+// Go's assembler (cmd/internal/obj/wasm) cuts a function into segments, after
+// each basic block and each call, so that a goroutine can resume at any of them:
+//
+//	block            a branch here returns 1, which unwinds the stack
+//	  loop           a jump sets the PC and branches here
+//	    block block block
+//	      br_table on the PC
+//	    end SEGMENT end SEGMENT end SEGMENT
+//	  end
+//	  unreachable
+//	end
+//	i32.const 1
+//
+// A function that needs no outer block or no loop has none.
+type segment struct {
+	// steps end in a branch, a return or a trap.
+	steps []step
+	// pcs are those that the table sends here.
+	pcs []int
+	// entry says that control can arrive from outside the loops around the segment.
+	entry bool
+}
+
+// step is an instruction. A branch out of its segment has an opcode alone, and leads to a segment or to unwinding.
+type step struct {
+	instruction
+	to *segment
+}
+
+var unwinding = &segment{}
+
+// successors are the segments that s branches to, with the one that follows it in Go's order last.
+func (s *segment) successors(yield func(*segment) bool) {
+	for _, i := range s.steps {
+		if i.to != nil && i.to != unwinding && !yield(i.to) {
+			return
+		}
+	}
+}
+
+// readSegments returns nil for a function of one piece.
+func readSegments(f *function, roles map[instruction]role) ([]*segment, error) {
+	code := f.code[len(fetchSP):]
+	opened := slices.IndexFunc(code, func(i instruction) bool { return i != block && i != loop })
+	if code[opened] != get(pcLocal) || code[opened+1].op() != opBrTable {
+		return nil, nil
+	}
+	r := reader{code: code[opened+3:], roles: roles}
+	var segments []*segment
+	table := code[opened+1].operands()
+	for pc := range table.number() + 1 {
+		target := table.number()
+		if target == len(segments) {
+			segments = append(segments, &segment{entry: pc == 0})
+		}
+		segments[target].pcs = append(segments[target].pcs, pc)
+		r.byPC = append(r.byPC, segments[target])
+	}
+	r.around = code[:opened]
+	for i, s := range segments {
+		r.around = r.around[:len(r.around)-1]
+		if err := r.read(s); err != nil {
+			return nil, err
+		}
+		s.goOn(segments[i+1:])
+	}
+	return segments, nil
+}
+
+type reader struct {
+	code  []instruction
+	roles map[instruction]role
+	byPC  []*segment
+	// around are the constructs that are open around the segment, and depth counts those within it.
+	around []instruction
+	depth  int
+}
+
+func (r *reader) take(n int) (first instruction) {
+	first, r.code = r.code[0], r.code[n:]
+	return first
+}
+
+// leaves returns the construct that a branch leads to, if that is outside the segment.
+func (r *reader) leaves(branch instruction) instruction {
+	if op := branch.op(); op != opBr && op != opBrIf || branch.operand() < r.depth {
+		return ""
+	}
+	return r.around[len(r.around)-1-(branch.operand()-r.depth)]
+}
+
+func (r *reader) read(s *segment) error {
+	for {
+		switch i := r.take(1); {
+		case i == end && r.depth == 0:
+			return nil
+		case r.roles[i] == final:
+			// The callee's result, which says to unwind, becomes the caller's without a test.
+			if r.take(len(fetchSP)); r.take(1) == ifTrue {
+				r.take(2)
+			}
+			s.steps = append(s.steps, step{instruction: i}, step{instruction: leave})
+		case i.op() == opI32Const && r.code[0] == set(pcLocal) && r.leaves(r.code[1]) == loop:
+			r.take(2)
+			s.steps = append(s.steps, step{with(opBr), r.byPC[min(i.operand(), len(r.byPC)-1)]})
+		case i.op() == opBrIf && r.leaves(i) == block:
+			s.steps = append(s.steps, step{with(opBrIf), unwinding})
+		case r.leaves(i) != "":
+			return errors.New("it branches in a way that Go's assembler does not")
+		default:
+			r.depth += i.depth()
+			s.entry = s.entry || r.roles[i] == recovering
+			s.steps = append(s.steps, step{instruction: i})
+		}
+	}
+}
+
+// goOn spells out the fall into the following segment, which after a call is an entry.
+func (s *segment) goOn(following []*segment) {
+	var last step
+	if len(s.steps) > 0 {
+		last = s.steps[len(s.steps)-1]
+	}
+	switch {
+	case last.instruction == with(opBr), last.instruction == leave, last.instruction == trap:
+	case len(following) == 0:
+		s.steps = append(s.steps, step{instruction: trap})
+	default:
+		s.steps = append(s.steps, step{with(opBr), following[0]})
+		following[0].entry = following[0].entry || last.to == unwinding
+	}
+}

@@ -1,0 +1,142 @@
+package main
+
+import (
+	"maps"
+	"slices"
+)
+
+// restructure replaces a function's dispatch loop with true loops and direct
+// branches, which a host can predict and keep in registers.
+//
+// A goroutine still resumes by its PC: the function, and each loop with a call
+// in it, starts by testing that. Every ordinary way in passes 0.
+func restructure(f *function, roles map[instruction]role) error {
+	segments, err := readSegments(f, roles)
+	if segments == nil {
+		return err
+	}
+	roots := slices.DeleteFunc(slices.Clone(segments), func(s *segment) bool { return !s.entry })
+	nests := nestsOf(roots, segments)
+	markEntries(nests)
+
+	w := writer{code: slices.Clone(fetchSP)}
+	w.open(block, &nest{head: unwinding, members: []*segment{unwinding}})
+	w.sequence(nests, segments[0])
+	w.close()
+	f.code = append(w.code, constant(1), end)
+	return nil
+}
+
+type writer struct {
+	code []instruction
+	// labels hold, for each open construct, the nest that a branch to it leads to, or nil.
+	labels []*nest
+}
+
+func (w *writer) write(code ...instruction) { w.code = append(w.code, code...) }
+
+func (w *writer) open(construct instruction, leadsTo *nest) {
+	w.write(construct)
+	w.labels = append(w.labels, leadsTo)
+}
+
+func (w *writer) close() {
+	w.write(end)
+	w.labels = w.labels[:len(w.labels)-1]
+}
+
+// sequence writes nests in order, each after the end of a block, and goes to start where the PC is 0.
+func (w *writer) sequence(nests []*nest, start *segment) {
+	for _, n := range slices.Backward(nests) {
+		w.open(block, n)
+	}
+	w.dispatch(nests, start)
+	for i, n := range nests {
+		w.close()
+		if n.body == nil {
+			w.segment(n.head, nests[i+1:])
+			continue
+		}
+		w.open(loop, n)
+		w.sequence(n.body, n.head)
+		w.close()
+		w.write(trap)
+	}
+}
+
+// dispatch goes towards the entry that a PC other than 0 names. Any other PC traps.
+func (w *writer) dispatch(nests []*nest, start *segment) {
+	entries := map[int]*segment{}
+	elsewhere := false
+	for _, n := range nests {
+		for _, s := range n.members {
+			if s.entry {
+				elsewhere = elsewhere || s != start
+				for _, pc := range s.pcs {
+					entries[pc] = s
+				}
+			}
+		}
+	}
+	if !elsewhere {
+		return
+	}
+	label, _ := w.labelOf(start)
+	w.write(get(pcLocal), i32IsZero, with(opBrIf, label))
+	w.open(block, nil)
+	pcs := slices.Sorted(maps.Keys(entries))
+	labels := make([]int, pcs[len(pcs)-1]-pcs[0]+2)
+	for pc, s := range entries {
+		labels[pc-pcs[0]], _ = w.labelOf(s)
+	}
+	w.write(get(pcLocal), constant(pcs[0]), i32Sub, with(opBrTable, append([]int{len(labels) - 1}, labels...)...))
+	w.close()
+	w.write(trap)
+}
+
+func (w *writer) segment(s *segment, following []*nest) {
+	for steps := s.steps; len(steps) > 0; steps = steps[1:] {
+		switch i := steps[0]; {
+		case i.to != nil && len(steps) == 1 && len(following) > 0 && following[0].head == i.to:
+			w.setPC(following[0], i.to)
+		case i.to != nil:
+			w.branch(i.op(), i.to)
+		case i.instruction == ifTrue && steps[1].instruction == with(opBr) && steps[2].instruction == end:
+			w.branch(opBrIf, steps[1].to)
+			steps = steps[2:]
+		case i.depth() > 0:
+			w.open(i.instruction, nil)
+		case i.depth() < 0:
+			w.close()
+		default:
+			w.write(i.instruction)
+		}
+	}
+}
+
+func (w *writer) branch(op byte, to *segment) {
+	label, n := w.labelOf(to)
+	w.setPC(n, to)
+	w.write(with(op, label))
+}
+
+// setPC tells a loop that dispatches which of its segments to go to.
+func (w *writer) setPC(n *nest, to *segment) {
+	switch {
+	case !n.dispatches():
+	case to == n.head:
+		w.write(constant(0), set(pcLocal))
+	default:
+		w.write(constant(to.pcs[0]), set(pcLocal))
+	}
+}
+
+// labelOf returns the innermost label that leads towards a segment, and its nest.
+func (w *writer) labelOf(s *segment) (int, *nest) {
+	for i, n := range slices.Backward(w.labels) {
+		if n != nil && slices.Contains(n.members, s) {
+			return len(w.labels) - 1 - i, n
+		}
+	}
+	panic("a branch leads backwards into no loop")
+}
