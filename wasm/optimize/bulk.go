@@ -43,10 +43,7 @@ type piece struct {
 
 // cover returns pieces for a span of bytes. The last may overlap the one before.
 func cover(span int, late bool) (pieces []piece) {
-	width := 8
-	if span > 64 {
-		width = 16
-	}
+	width := 16
 	for width > span {
 		width /= 2
 	}
