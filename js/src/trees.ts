@@ -6,8 +6,8 @@ interface FlatPolicy {
   decision: string;
   actions: string[];
   observes: { name: string; states: string[] }[];
-  /** An index into `actions` for each combination of states, with the first observation slowest. */
-  table: number[];
+  /** The table, with the first observation slowest, as pairs: an index into `actions`, and how many rows on end take it. */
+  runs: number[];
 }
 
 /** Moves a reply's flat policies, if it has any, into its strategy. */
@@ -20,25 +20,24 @@ export function growTrees(reply: { strategy: Strategy; flatPolicies?: FlatPolicy
   return result;
 }
 
-function grow({ actions, observes, table }: FlatPolicy): Tree<string> {
-  const hasProto = observes.map(({ states }) => states.includes("__proto__"));
-  let row = 0;
-  const branch = (depth: number): Tree<string> => {
-    if (depth === observes.length) return actions[table[row++]];
-    const { states } = observes[depth];
-    // Once it is an own key, `__proto__` can be assigned like any other.
-    const tree: Record<string, Tree<string>> = hasProto[depth]
-      ? Object.fromEntries(states.map((key) => [key, ""]))
-      : {};
-    const first = branch(depth + 1);
-    tree[states[0]] = first;
-    let agree = typeof first === "string";
-    for (let i = 1; i < states.length; i++) {
-      const next = branch(depth + 1);
-      tree[states[i]] = next;
-      agree &&= next === first;
+function grow({ actions, observes, runs }: FlatPolicy): Tree<string> {
+  // Once it is an own key, as in a copy of these, `__proto__` can be assigned like any other.
+  const blanks = observes.map(({ states }) => Object.fromEntries(states.map((state) => [state, ""])));
+  let [run, left] = [0, runs[1]];
+  const branch = (depth: number, rows: number): Tree<string> => {
+    if (left === 0) {
+      run += 2;
+      left = runs[run + 1];
     }
-    return agree ? first : tree;
+    if (left >= rows) {
+      left -= rows;
+      return actions[runs[run]];
+    }
+    const { states } = observes[depth];
+    const tree: Record<string, Tree<string>> = { ...blanks[depth] };
+    for (const state of states) tree[state] = branch(depth + 1, rows / states.length);
+    return tree;
   };
-  return branch(0);
+  const rows = observes.reduce((product, { states }) => product * states.length, 1);
+  return branch(0, rows);
 }

@@ -11,8 +11,8 @@ import (
 const largeTable = 256
 
 // strategy adds the member of that name. With flat set, each large table is a
-// placeholder there and comes in "flatPolicies" as a list of actions, from which
-// js/src/trees.ts builds its tree in half the time that JSON takes.
+// placeholder there and comes in "flatPolicies" as runs of equal actions, from
+// which js/src/trees.ts builds its tree faster than JSON.parse would.
 func (o object) strategy(s model.Strategy, m *model.Model, flat bool) object {
 	var tables []byte
 	if flat {
@@ -32,18 +32,21 @@ func (o object) strategy(s model.Strategy, m *model.Model, flat bool) object {
 }
 
 func flatPolicy(decision string, p model.Policy) []byte {
-	o := make(object, 0, 1024+2*len(p.Table)).text("decision", decision)
+	o := object{}.text("decision", decision)
 	o = appendList(o.key("actions"), p.Actions, model.AppendJSONString)
 	o = appendList(o.key("observes"), p.Observes, func(dst []byte, v model.Variable) []byte {
 		variable := appendList(object{}.text("name", v.Name).key("states"), v.States, model.AppendJSONString)
 		return append(dst, object(variable).end()...)
 	})
-	o = appendList(o.key("table"), p.Table, func(dst []byte, action int32) []byte {
-		if action < 10 {
-			return append(dst, '0'+byte(action))
+	o = append(o.key("runs"), '[')
+	for start, row := 0, 1; start < len(p.Table); row++ {
+		if row == len(p.Table) || p.Table[row] != p.Table[start] {
+			o = append(strconv.AppendInt(o, int64(p.Table[start]), 10), ',')
+			o = append(strconv.AppendInt(o, int64(row-start), 10), ',')
+			start = row
 		}
-		return strconv.AppendInt(dst, int64(action), 10)
-	})
+	}
+	o[len(o)-1] = ']'
 	return o.end()
 }
 
