@@ -9,7 +9,7 @@ const (
 )
 
 // fetchSP opens a function, and follows each call because the stack may have moved.
-var fetchSP = []instruction{"\x23\x00", set(spLocal)}
+var fetchSP = []instruction{with(opGlobalGet, 0), set(spLocal)}
 
 type function struct {
 	index  int
@@ -48,7 +48,6 @@ func (f *function) followsGo() bool { return startsWith(f.code, fetchSP...) }
 
 // addIntegers gives a function that follows Go more i32 locals, and returns the first.
 func (f *function) addIntegers(count int) int {
-	const i32 = 0x7f
 	first := pcLocal + 1
 	for _, run := range f.locals {
 		first += run.count

@@ -3,6 +3,9 @@ package main
 // instruction is the bytes of one, so that equal instructions compare equal.
 type instruction string
 
+// i32 is the type of that name.
+const i32 = 0x7f
+
 // The opcodes that have operands.
 const (
 	opBlock        = 0x02
@@ -16,6 +19,7 @@ const (
 	opCallIndirect = 0x11
 	opLocalGet     = 0x20
 	opLocalSet     = 0x21
+	opGlobalGet    = 0x23
 	opGlobalSet    = 0x24
 	opFirstLoad    = 0x28
 	opLastStore    = 0x3e
@@ -35,10 +39,13 @@ const (
 	ifTrue     instruction = "\x04\x40"
 	end        instruction = "\x0b"
 	leave      instruction = "\x0f"
+	memorySize instruction = "\x3f\x00"
+	memoryGrow instruction = "\x40\x00"
 	i32IsZero  instruction = "\x45"
 	i32LessU   instruction = "\x49"
 	i32Add     instruction = "\x6a"
 	i32Sub     instruction = "\x6b"
+	i32DivU    instruction = "\x6e"
 	memoryCopy instruction = "\xfc\x0a\x00\x00"
 	memoryFill instruction = "\xfc\x0b\x00"
 )

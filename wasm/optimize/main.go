@@ -24,7 +24,7 @@ func main() {
 		log.Fatal("usage: optimize [-debug] IN OUT")
 	}
 	if !strings.HasPrefix(runtime.Version(), release) {
-		log.Fatalf("optimize knows the output of %s. Compare segments.go and traces.go with the source of %s.", release, runtime.Version())
+		log.Fatalf("optimize knows the output of %s. CONTRIBUTING.md says how to move to %s.", release, runtime.Version())
 	}
 	binary, err := os.ReadFile(flag.Arg(0))
 	if err == nil {
@@ -53,6 +53,7 @@ func optimize(binary []byte, debug bool) ([]byte, error) {
 		}
 		inlineBulk(f)
 	}
+	growAhead(m)
 	if !debug {
 		m.dropCustomSections()
 		if err := eraseTraces(m.memory); err != nil {

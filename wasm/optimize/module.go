@@ -12,6 +12,7 @@ const preambleSize = 8
 // The IDs of sections.
 const (
 	customSection = 0
+	globalSection = 6
 	codeSection   = 10
 	dataSection   = 11
 )
@@ -51,7 +52,9 @@ func (c *cursor) sized() cursor { return c.take(c.number()) }
 
 func appendNumber(to []byte, n int) []byte { return binary.AppendUvarint(to, uint64(n)) }
 
-func appendSized(to, content []byte) []byte { return append(appendNumber(to, len(content)), content...) }
+func appendSized(to, content []byte) []byte {
+	return append(appendNumber(to, len(content)), content...)
+}
 
 func readModule(file []byte) (*module, error) {
 	m := &module{preamble: file[:preambleSize], start: math.MaxInt}
@@ -97,6 +100,15 @@ func (m *module) readSegments(content cursor) error {
 		m.start = min(m.start, address)
 	}
 	return nil
+}
+
+// addGlobal adds an i32 that starts at 0, and returns its index.
+func (m *module) addGlobal() int {
+	const mutable = 1
+	s := &m.sections[slices.IndexFunc(m.sections, func(s section) bool { return s.id == globalSection })]
+	count := s.content.number()
+	s.content = slices.Concat(appendNumber(nil, count+1), s.content, []byte{i32, mutable}, []byte(constant(0)+end))
+	return count
 }
 
 func (m *module) dropCustomSections() {

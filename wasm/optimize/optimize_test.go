@@ -14,39 +14,58 @@ import (
 )
 
 func TestAnOptimizedProgramPrintsWhatTheNativeOneDoes(t *testing.T) {
-	source, err := os.ReadFile("testdata/program.go")
+	folder, _, optimized := build(t, "mazes.go", generated(rand.New(rand.NewPCG(1, 2))))
+	rest, _, err := run(t, optimized, 1<<16)
 	if err != nil {
 		t.Fatal(err)
 	}
-	folder := t.TempDir()
-	source = append(source, generated(rand.New(rand.NewPCG(1, 2)))...)
-	if err := os.WriteFile(filepath.Join(folder, "main.go"), source, 0o644); err != nil {
-		t.Fatal(err)
-	}
-	want := runGo(t, folder, nil, "run", "main.go")
-	runGo(t, folder, []string{"GOOS=wasip1", "GOARCH=wasm"}, "build", "-o", "main.wasm", "main.go")
-	binary, err := os.ReadFile(filepath.Join(folder, "main.wasm"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if binary, err = optimize(binary, false); err != nil {
-		t.Fatal(err)
-	}
-
-	host := wazero.NewRuntime(t.Context())
-	defer host.Close(t.Context())
-	wasi_snapshot_preview1.MustInstantiate(t.Context(), host)
-	var got strings.Builder
-	if _, err := host.InstantiateWithConfig(t.Context(), binary, wazero.NewModuleConfig().WithStdout(&got).WithStderr(&got)); err != nil {
-		t.Fatal(err)
-	}
-	rest := got.String()
-	for line := range strings.Lines(want) {
+	for line := range strings.Lines(runGo(t, folder, nil, "run", "main.go")) {
 		var same bool
 		if rest, same = strings.CutPrefix(rest, line); !same {
 			t.Fatalf("it printed %.40q in place of %q", rest, line)
 		}
 	}
+}
+
+func TestGrowingAheadLeavesAProgramAllTheMemoryThatThereIs(t *testing.T) {
+	_, plain, optimized := build(t, "hoard.go", "")
+	for _, pages := range []uint32{1000, 1125} {
+		want, _, _ := run(t, plain, pages)
+		got, lastWords, _ := run(t, optimized, pages)
+		if len(want) < 50 || got != want || !strings.Contains(lastWords, "out of memory") {
+			t.Errorf("of %d pages it got %d MB, not %d, and said %.80q", pages, len(got), len(want), lastWords)
+		}
+	}
+}
+
+// build compiles a program from testdata, with more code, as main.go in a folder of its own.
+func build(t *testing.T, name, more string) (folder string, plain, optimized []byte) {
+	t.Helper()
+	source, err := os.ReadFile(filepath.Join("testdata", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	folder = t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, "main.go"), append(source, more...), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	runGo(t, folder, []string{"GOOS=wasip1", "GOARCH=wasm"}, "build", "-o", "main.wasm", "main.go")
+	if plain, err = os.ReadFile(filepath.Join(folder, "main.wasm")); err == nil {
+		optimized, err = optimize(plain, false)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return folder, plain, optimized
+}
+
+func run(t *testing.T, binary []byte, pages uint32) (stdout, stderr string, err error) {
+	host := wazero.NewRuntimeWithConfig(t.Context(), wazero.NewRuntimeConfig().WithMemoryLimitPages(pages))
+	defer host.Close(t.Context())
+	wasi_snapshot_preview1.MustInstantiate(t.Context(), host)
+	var out, errors strings.Builder
+	_, err = host.InstantiateWithConfig(t.Context(), binary, wazero.NewModuleConfig().WithStdout(&out).WithStderr(&errors))
+	return out.String(), errors.String(), err
 }
 
 // generated returns functions with any shape of loop, which pause, panic and

@@ -14,7 +14,7 @@ const (
 	recovering
 )
 
-// runtimeRoles are those that a function's code does not show.
+// runtimeRoles are those that a function's code does not show. They are in runtime/panic.go and asm_wasm.s.
 var runtimeRoles = map[string]role{
 	"runtime.gopanic":          final,
 	"runtime.sigpanic":         final,
