@@ -1,6 +1,6 @@
-// Package kernel holds the innermost loops. Go compiles a loop for WebAssembly
-// to a dispatch table, so each is written there in SIMD assembly. Each has a
-// plain twin, which other targets run and which gives the same bits.
+// Package kernel holds the innermost loops. Go does not vectorise a loop, so for
+// WebAssembly each is written in SIMD assembly. Each has a plain twin, which
+// other targets run and which gives the same bits.
 //
 // The assembly checks no bounds; the twins do, and the native tests run them.
 package kernel
