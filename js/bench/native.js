@@ -5,6 +5,8 @@ import { bound, serialize, solve } from "limid";
 import { pigs } from "../../examples/pigs.js";
 import { printTable, readInstance, readModel, root, rounded, time } from "./support/measure.js";
 
+const TURNS = 3;
+
 export default async function native() {
   const program = `${root}.cache/native`;
   const env = { ...process.env, GOTOOLCHAIN: "go1.27.3" };
@@ -28,9 +30,13 @@ export default async function native() {
   let logs = 0;
   for (const [name, op, model, options] of cases) {
     if (!model) continue;
-    const ours = await time(() => ({ solve, bound })[op](model, options));
     const input = JSON.stringify({ op, options, model: JSON.parse(await serialize(model, { format: "json" })) });
-    const theirs = Number(execFileSync(program, { input, encoding: "utf8" }));
+    // A machine's speed drifts, so the two take turns, and each keeps its best median.
+    let [ours, theirs] = [Infinity, Infinity];
+    for (let turn = 0; turn < TURNS; turn++) {
+      ours = Math.min(ours, await time(() => ({ solve, bound })[op](model, options)));
+      theirs = Math.min(theirs, Number(execFileSync(program, { input, encoding: "utf8" })));
+    }
     rows.push([name, rounded(ours), rounded(theirs), rounded(ours / theirs)]);
     logs += Math.log(ours / theirs);
   }
