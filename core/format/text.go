@@ -13,10 +13,7 @@ import (
 	"limid/core/model"
 )
 
-var (
-	xmlEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*?\sencoding\s*=\s*["']([^"']+)`)
-	lineEnds    = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-)
+var xmlEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*?\sencoding\s*=\s*["']([^"']+)`)
 
 // decode turns bytes into UTF-8 with \n at the end of each line, by their byte
 // order mark or else the encoding that they declare. Others pass as they are.
@@ -31,9 +28,9 @@ func decode(data []byte, decoded bool) string {
 			}
 		}
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(declared.NewDecoder()), data)
+	text, _, err := transform.String(unicode.BOMOverride(declared.NewDecoder()), string(data))
 	if err != nil {
 		scan.Fail(1, "the file cannot be read as text: %v.", err)
 	}
-	return lineEnds.Replace(string(text))
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json/jsontext"
 	"errors"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -35,12 +34,10 @@ func Read(text string) (_ *model.Model, err error) {
 type reader struct {
 	*jsontext.Decoder
 	text string
-	// run collects each list of numbers, so that only its final copy is new memory.
-	run *[]float64
 }
 
 func newReader(text string) reader {
-	return reader{jsontext.NewDecoder(strings.NewReader(text)), text, new([]float64)}
+	return reader{jsontext.NewDecoder(strings.NewReader(text)), text}
 }
 
 func (r reader) lineAt(offset int64) int {
@@ -49,12 +46,17 @@ func (r reader) lineAt(offset int64) int {
 
 func (r reader) token() jsontext.Token {
 	t, err := r.ReadToken()
-	if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok && !errors.Is(err, io.ErrUnexpectedEOF) {
-		scan.Fail(r.lineAt(e.ByteOffset), "this is not valid JSON: %v.%s", e.Err, advice(r.text[min(int(e.ByteOffset), len(r.text)):], e.Err))
-	} else if err != nil {
-		scan.Fail(r.lineAt(int64(len(strings.TrimSpace(r.text)))), "the JSON ends before the model does. Is the file cut short, or a bracket missing?")
+	if err != nil {
+		r.fail(err)
 	}
 	return t
+}
+
+func (r reader) fail(err error) {
+	if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok && !errors.Is(err, io.ErrUnexpectedEOF) {
+		scan.Fail(r.lineAt(e.ByteOffset), "this is not valid JSON: %v.%s", e.Err, advice(r.text[min(int(e.ByteOffset), len(r.text)):], e.Err))
+	}
+	scan.Fail(r.lineAt(int64(len(strings.TrimSpace(r.text)))), "the JSON ends before the model does. Is the file cut short, or a bracket missing?")
 }
 
 // advice knows the usual reasons for a syntax error at the start of rest.
@@ -75,15 +77,25 @@ func (r reader) value() any {
 	if r.StackDepth() > model.MaxNesting {
 		scan.Descend(r.lineAt(r.InputOffset()), r.StackDepth())
 	}
+	if r.PeekKind() == '[' {
+		if numbers, ok := r.numbers(); ok {
+			return numbers
+		}
+	}
 	switch t := r.token(); t.Kind() {
 	case '"':
 		return t.String()
 	case '0':
-		return r.number(t)
+		return r.number(t.String(), r.InputOffset())
 	case 't', 'f':
 		return t.Bool()
 	case '[':
-		return r.list()
+		items := []any{}
+		for r.PeekKind() != ']' {
+			items = append(items, r.value())
+		}
+		r.token()
+		return items
 	case '{':
 		object := map[string]any{}
 		for key := r.token(); key.Kind() != '}'; key = r.token() {
@@ -93,35 +105,6 @@ func (r reader) value() any {
 		return object
 	}
 	return nil
-}
-
-func (r reader) number(t jsontext.Token) float64 {
-	x, err := t.Float()
-	if err != nil {
-		scan.Fail(r.lineAt(r.InputOffset()), "the number %s is too large.", model.Label(t.String()))
-	}
-	return x
-}
-
-// list keeps a run of numbers unboxed.
-func (r reader) list() any {
-	numbers := (*r.run)[:0]
-	for r.PeekKind() == '0' {
-		numbers = append(numbers, r.number(r.token()))
-	}
-	if *r.run = numbers; len(numbers) > 0 && r.PeekKind() == ']' {
-		r.token()
-		return slices.Clone(numbers)
-	}
-	items := make([]any, len(numbers))
-	for i, x := range numbers {
-		items[i] = x
-	}
-	for r.PeekKind() != ']' {
-		items = append(items, r.value())
-	}
-	r.token()
-	return items
 }
 
 // locate follows an error's path through valid JSON as far as it leads, and returns that line.

@@ -32,6 +32,9 @@ func (t Token) Unexpected(want string) { Fail(t.Line, "expected %s, but found %s
 
 // Float reads the token as a finite decimal number, if it is one.
 func (t Token) Float() (float64, bool) {
+	if t.Text == "0" { // most of a large table
+		return 0, true
+	}
 	if t.Text == "" || t.Text[0] > '9' || strings.ContainsAny(t.Text, "_xX") {
 		return 0, false
 	}
@@ -105,8 +108,10 @@ func (l *Lexer) Next() Token {
 		l.next = l.quoted()
 	default:
 		n := 1
-		for !l.isMark(l.rest[0]) && n < len(l.rest) && !l.endsWord(l.rest[n:]) {
-			n++
+		if !l.isMark(l.rest[0]) {
+			for n < len(l.rest) && (isPlain(l.rest[n]) || !l.endsWord(l.rest[n:])) {
+				n++
+			}
 		}
 		l.next, l.rest = Token{Text: l.rest[:n], Line: l.line}, l.rest[n:]
 	}
@@ -168,7 +173,10 @@ func blank(s string) int {
 	return 0
 }
 
-func (l *Lexer) isMark(c byte) bool { return strings.IndexByte(l.syntax.Marks, c) >= 0 }
+// isPlain tells the digits and letters, which no syntax gives a meaning of their own.
+func isPlain(c byte) bool { return c-'0' < 10 || (c|0x20)-'a' < 26 }
+
+func (l *Lexer) isMark(c byte) bool { return !isPlain(c) && strings.IndexByte(l.syntax.Marks, c) >= 0 }
 
 func (l *Lexer) atLineComment(s string) bool {
 	return l.syntax.Comment != "" && strings.HasPrefix(s, l.syntax.Comment)
@@ -188,8 +196,10 @@ func (l *Lexer) skip(n int) {
 }
 
 func (l *Lexer) skipBlanks() {
-	for l.rest != "" {
+	for l.rest != "" && !isPlain(l.rest[0]) {
 		switch {
+		case l.rest[0] == ' ':
+			l.rest = l.rest[1:]
 		case blank(l.rest) > 0:
 			l.skip(blank(l.rest))
 		case l.atLineComment(l.rest):
