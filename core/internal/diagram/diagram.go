@@ -37,8 +37,11 @@ type Diagram struct {
 	Nodes     []Node
 	Utilities []*factor.Table
 
-	firstID int32
-	places  []int32 // one more than a node's index, by ID from firstID
+	// places has one more than a node's index, by ID from firstID. Where the
+	// IDs are far apart, as in a small part of a large model, scattered has it instead.
+	firstID   int32
+	places    []int32
+	scattered map[int32]int32
 }
 
 // New makes a diagram of nodes that have parents before children.
@@ -48,22 +51,36 @@ func New(nodes []Node, utilities []*factor.Table) *Diagram {
 	for i := range nodes {
 		d.firstID, lastID = min(d.firstID, nodes[i].ID), max(lastID, nodes[i].ID)
 	}
-	if len(nodes) > 0 {
-		d.places = make([]int32, lastID-d.firstID+1)
+	span := max(int(lastID)-int(d.firstID)+1, 0)
+	if span > 32*len(nodes)+1024 {
+		d.scattered = make(map[int32]int32, len(nodes))
+		for i := range nodes {
+			d.scattered[nodes[i].ID] = int32(i + 1)
+		}
+		return d
 	}
+	d.places = make([]int32, span)
 	for i := range nodes {
 		d.places[nodes[i].ID-d.firstID] = int32(i + 1)
 	}
 	return d
 }
 
+// index is the place in Nodes of the node with an ID, or -1.
+func (d *Diagram) index(id int32) int {
+	if i := uint(id - d.firstID); i < uint(len(d.places)) {
+		return int(d.places[i]) - 1
+	}
+	return int(d.scattered[id]) - 1
+}
+
 // At is the index in Nodes of a variable that d has.
-func (d *Diagram) At(v factor.Var) int { return int(d.places[v.ID-d.firstID]) - 1 }
+func (d *Diagram) At(v factor.Var) int { return d.index(v.ID) }
 
 // Find returns the node with an ID, or nil.
 func (d *Diagram) Find(id int32) *Node {
-	if i := int(id) - int(d.firstID); i >= 0 && i < len(d.places) && d.places[i] > 0 {
-		return &d.Nodes[d.places[i]-1]
+	if i := d.index(id); i >= 0 {
+		return &d.Nodes[i]
 	}
 	return nil
 }
@@ -89,8 +106,11 @@ func (d *Diagram) Decisions() (decisions factor.Scope) {
 
 // Ancestors lists the variables of the tables and all their ancestors, in the order of Nodes.
 func (d *Diagram) Ancestors(tables []*factor.Table) factor.Scope {
-	var found factor.Scope
-	seen := make([]bool, len(d.Nodes))
+	return d.ancestors(tables, make([]bool, len(d.Nodes)))
+}
+
+// ancestors takes time in the size of its answer. It borrows a false flag for each node.
+func (d *Diagram) ancestors(tables []*factor.Table, seen []bool) (found factor.Scope) {
 	meet := func(scope factor.Scope) {
 		for _, v := range scope {
 			if i := d.At(v); !seen[i] {
@@ -104,12 +124,18 @@ func (d *Diagram) Ancestors(tables []*factor.Table) factor.Scope {
 	for i := 0; i < len(found); i++ {
 		meet(d.Node(found[i]).Parents)
 	}
+	for _, v := range found {
+		seen[d.At(v)] = false
+	}
 	return d.Sort(found)
 }
 
 // Valuing returns d with other utilities, and without the nodes that are barren for them.
 func (d *Diagram) Valuing(utilities []*factor.Table) *Diagram {
-	needed := d.Ancestors(utilities)
+	return d.keeping(d.Ancestors(utilities), utilities)
+}
+
+func (d *Diagram) keeping(needed factor.Scope, utilities []*factor.Table) *Diagram {
 	nodes := make([]Node, len(needed))
 	for i, v := range needed {
 		nodes[i] = *d.Node(v)

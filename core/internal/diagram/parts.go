@@ -44,9 +44,9 @@ func (d *Diagram) Parts() []*Diagram {
 		groups[groupOf[set]] = append(groups[groupOf[set]], u)
 	}
 	parts := make([]*Diagram, len(groups))
-	room := 16*len(d.Nodes) + 1000
+	room, flags := 16*len(d.Nodes)+1000, make([]bool, len(d.Nodes))
 	for i, utilities := range groups {
-		parts[i] = d.Valuing(utilities)
+		parts[i] = d.keeping(d.ancestors(utilities, flags), utilities)
 		if room -= len(parts[i].Nodes); room < 0 {
 			return []*Diagram{d}
 		}

@@ -14,12 +14,14 @@ type fill struct {
 	vars       factor.Scope
 	ranks      []int
 	neighbours [][]int32
-	noise      []float64
-	scores     []float64
-	marks      []int32
-	round      int32
-	queue      candidates
-	work       int64
+	// hubs has, for a variable with too many neighbours to search, the place of each in its list.
+	hubs   []map[int32]int
+	noise  []float64
+	scores []float64
+	marks  []int32
+	round  int32
+	queue  candidates
+	work   int64
 }
 
 func newFill(o Ordering) *fill {
@@ -60,9 +62,11 @@ func (f *fill) clone() *fill {
 	n := len(f.vars)
 	c := &fill{loose: f.loose, vars: f.vars, ranks: f.ranks, work: 1000 * int64(n)}
 	c.neighbours, c.marks, c.scores, c.noise = make([][]int32, n), make([]int32, n), make([]float64, n), make([]float64, n)
+	c.hubs = make([]map[int32]int, n)
 	all := slices.Concat(f.neighbours...)
 	for i, list := range f.neighbours {
 		c.neighbours[i], all = all[:len(list):len(list)], all[len(list):]
+		c.indexIfHub(int32(i))
 	}
 	return c
 }
@@ -104,40 +108,29 @@ func (f *fill) cliqueCells(i int32) float64 {
 	return cells
 }
 
-func (f *fill) mark(list []int32) {
-	f.round++
-	for _, j := range list {
-		f.marks[j] = f.round
-	}
-	f.work += 3 * int64(len(list))
-}
-
 // connect removes a variable and joins its neighbours. It returns those whose scores have changed.
 func (f *fill) connect(i int32) []int32 {
 	clique := f.neighbours[i]
 	touched := slices.Clone(clique)
 	for _, a := range clique {
-		at := slices.Index(f.neighbours[a], i)
-		f.neighbours[a] = slices.Delete(f.neighbours[a], at, at+1)
+		f.unlink(a, i)
 	}
 	if f.loose && len(clique) > wideDegree {
 		return touched
 	}
 	for k, a := range clique {
-		f.mark(f.neighbours[a])
+		if f.hubs[a] == nil {
+			f.mark(f.neighbours[a])
+		}
 		for _, b := range clique[k+1:] {
-			if f.marks[b] == f.round {
+			if f.adjacent(a, b) {
 				continue
 			}
 			if len(clique) <= wideDegree {
-				for _, common := range f.neighbours[b] {
-					if f.marks[common] == f.round {
-						touched = append(touched, common)
-					}
-				}
-				f.work += 10 * int64(len(f.neighbours[b]))
+				touched = f.appendCommon(touched, a, b)
 			}
-			f.neighbours[a], f.neighbours[b] = append(f.neighbours[a], b), append(f.neighbours[b], a)
+			f.link(a, b)
+			f.link(b, a)
 		}
 	}
 	slices.Sort(touched)
@@ -157,12 +150,7 @@ func (f *fill) rescore(i int32) {
 	if len(around) <= wideDegree {
 		f.mark(around)
 		for _, a := range around {
-			for _, b := range f.neighbours[a] {
-				if f.marks[b] == f.round {
-					missing--
-				}
-			}
-			f.work += 3 * int64(len(f.neighbours[a]))
+			missing -= f.countAmong(a, around)
 		}
 		// Ties go to the smaller clique.
 		_, exponent := math.Frexp(f.cliqueCells(i))

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"math"
 	"slices"
 	"strconv"
 
@@ -11,6 +12,7 @@ import (
 // Memory is what the decisions of a diagram see beyond their parents.
 type Memory interface {
 	Sees(decision, v factor.Var) bool
+	Seen(decision factor.Var, most int) (factor.Scope, bool)
 	Stage(decision factor.Var) int
 }
 
@@ -23,7 +25,7 @@ type Memory interface {
 // set of parents is then shown to accept, and Reduce returns nil at a refusal.
 func Reduce(d *diagram.Diagram, memory Memory, accept func(decision factor.Var, parents factor.Scope) bool) *diagram.Diagram {
 	for {
-		r := reduction{Sweep: NewSweep(d), memory: memory, accept: accept, done: make([]bool, len(d.Nodes))}
+		r := reduction{Sweep: NewSweep(d), memory: memory, accept: accept, siblings: NewSet(d), observed: NewSet(d)}
 		if !r.pass() {
 			return nil
 		}
@@ -52,7 +54,8 @@ type reduction struct {
 	*Sweep
 	memory Memory
 	accept func(factor.Var, factor.Scope) bool
-	done   []bool
+	// siblings are the current stage, and observed is what it sees.
+	siblings, observed *Set
 	// tangled is set once a decision's best policy depends on another's. Until then one pass is enough.
 	tangled, changed bool
 }
@@ -62,26 +65,13 @@ func (r *reduction) pass() bool {
 	if r.memory != nil {
 		stages = stagesBy(r.Diagram, func(n *diagram.Node) string { return strconv.Itoa(r.memory.Stage(n.Var)) })
 	}
-	siblings, parents := NewSet(r.Diagram), NewSet(r.Diagram)
 	for _, stage := range slices.Backward(stages) {
-		own := r.Node(stage[0]).Parents
-		siblings.Fill(stage)
-		q := Question{before: r.At(stage[0]), joins: siblings.Has}
-		if r.memory == nil {
-			parents.Fill(own, stage)
-			q.Observed, q.enough, q.Skim = parents.Has, len(own), r.Unsteered(own)
-		} else {
-			q.Observed = func(v factor.Var) bool { return siblings.Has(v) || r.memory.Sees(stage[0], v) }
-			q.sees = r.recalled
-		}
+		own, q := r.Node(stage[0]).Parents, r.question(stage)
 		for _, decision := range slices.Backward(stage) {
-			if r.done[r.At(decision)] {
+			if r.links[r.At(decision)].settled || r.memory == nil && len(own) == 0 && r.tangled {
 				continue
 			}
-			if q.Decisions = (factor.Scope{decision}); r.memory == nil && len(own) == 0 && r.tangled {
-				continue
-			}
-			if !r.keepRequisite(r.Relevant(q), own) {
+			if q.Decisions = (factor.Scope{decision}); !r.keepRequisite(r.Relevant(q), own) {
 				return false
 			}
 		}
@@ -89,14 +79,31 @@ func (r *reduction) pass() bool {
 	return true
 }
 
-// recalled writes out what a decision that is not yet reduced sees.
-func (r *reduction) recalled(decision factor.Var) (seen factor.Scope) {
-	for i := 0; i < r.At(decision) && !r.done[r.At(decision)]; i++ {
-		if v := r.Nodes[i].Var; r.memory.Sees(decision, v) {
-			seen = append(seen, v)
+// question asks about any decision of a stage, which the others join where they matter.
+func (r *reduction) question(stage factor.Scope) Question {
+	// Writing out a memory is worth it only if it is short, or a long chain would take quadratic time.
+	const shortMemory = 16
+	q := Question{before: r.At(stage[0]), joins: r.siblings.Fill(stage).Has}
+	seen, listed := r.Node(stage[0]).Parents, true
+	if r.memory != nil {
+		seen, listed = r.recalled(stage[0], len(seen)+shortMemory)
+		q.sees = func(decision factor.Var) factor.Scope {
+			all, _ := r.recalled(decision, math.MaxInt)
+			return all
 		}
 	}
-	return seen
+	if listed {
+		q.Observed, q.Listed, q.enough, q.Skim = r.observed.Fill(seen, stage).Has, &seen, len(seen), r.Unsteered(seen)
+	} else {
+		q.Observed = func(v factor.Var) bool { return r.siblings.Has(v) || r.memory.Sees(stage[0], v) }
+	}
+	return q
+}
+
+// recalled is what a decision sees of this diagram, if its memory is no longer than most.
+func (r *reduction) recalled(decision factor.Var, most int) (factor.Scope, bool) {
+	seen, listed := r.memory.Seen(decision, most)
+	return seen.Filter(func(v factor.Var) bool { return r.Find(v.ID) != nil }), listed
 }
 
 func (r *reduction) keepRequisite(found Relevance, own factor.Scope) bool {
@@ -110,8 +117,7 @@ func (r *reduction) keepRequisite(found Relevance, own factor.Scope) bool {
 	stable := len(found.Policies) == 0
 	r.tangled = r.tangled || !stable
 	for _, decision := range found.Decisions {
-		r.done[r.At(decision)] = true
-		r.setParents(decision, requisite)
+		r.settle(decision, requisite)
 		if r.accept != nil && !r.tangled && !r.accept(decision, requisite) {
 			return false
 		}

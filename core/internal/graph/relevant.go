@@ -11,6 +11,10 @@ type Question struct {
 	Decisions factor.Scope
 	// Observed must hold for no descendant of the decisions.
 	Observed func(factor.Var) bool
+	// Listed, if set, has all the observations but the decisions that see nothing else. It only saves time.
+	Listed *factor.Scope
+	// Spreads, if set, tells the hidden decisions whose own utilities count too, once their policies matter.
+	Spreads func(factor.Var) bool
 	// Skim passes over what no decision affects, once enough observations are met. That leaves
 	// Chances incomplete. It is right only where no decision affects the observations either.
 	Skim bool
@@ -19,7 +23,7 @@ type Question struct {
 	before int
 	// joins tells the observed decisions that become part of the question where they matter.
 	joins func(factor.Var) bool
-	// sees overrides the parents of a decision, if it returns any.
+	// sees overrides the parents of a decision that is not settled.
 	sees func(factor.Var) factor.Scope
 	// enough ends the search once it has met another decision and this many observations.
 	enough int
@@ -54,7 +58,7 @@ const (
 // decisions. It costs time in the size of the answer, not of the diagram.
 func (s *Sweep) Relevant(q Question) (r Relevance) {
 	s.round++
-	s.visits = s.visits[:0]
+	s.visits, s.fall = s.visits[:0], fall{}
 	if q.before == 0 {
 		q.before = len(s.Nodes)
 		for _, d := range q.Decisions {
@@ -97,23 +101,32 @@ func (s *Sweep) receive(at visit, q *Question, r *Relevance) {
 	}
 	if observed == (at.way == fromParent) && l.top != s.round {
 		l.top = s.round
-		parents := l.parents
-		if !n.IsDecision() {
+		if n.IsDecision() {
+			s.meetPolicy(i, q, r)
+		} else {
 			r.Chances = append(r.Chances, n.Var)
-		} else if r.Policies = append(r.Policies, n.Var); q.sees != nil {
-			if recalled := q.sees(n.Var); recalled != nil {
-				parents = recalled
-			}
+			s.sendUp(l.parents)
 		}
-		s.sendUp(parents)
 	}
 	if !observed && l.bottom != s.round {
 		l.bottom = s.round
-		for _, child := range l.children {
+		for _, child := range s.below(i, q) {
 			if int(child) < q.before {
 				s.visits = append(s.visits, visit{child, fromParent})
 			}
 		}
+	}
+}
+
+func (s *Sweep) meetPolicy(i int, q *Question, r *Relevance) {
+	decision, parents := s.Nodes[i].Var, s.links[i].parents
+	r.Policies = append(r.Policies, decision)
+	if q.sees != nil && !s.links[i].settled {
+		parents = q.sees(decision)
+	}
+	s.sendUp(parents)
+	if q.Spreads != nil && q.Spreads(decision) {
+		s.descend(i, r)
 	}
 }
 
@@ -133,9 +146,18 @@ func (s *Sweep) descend(i int, r *Relevance) {
 		}
 	}
 	for _, child := range l.children {
-		if c := &s.links[child]; c.uses > 0 && c.descended != s.round {
-			s.visits = append(s.visits, visit{child, asDescendant})
+		if !s.links[child].settled {
+			s.sendDown(child)
 		}
+	}
+	for _, decision := range l.watchers {
+		s.sendDown(decision)
+	}
+}
+
+func (s *Sweep) sendDown(child int32) {
+	if c := &s.links[child]; c.uses > 0 && c.descended != s.round {
+		s.visits = append(s.visits, visit{child, asDescendant})
 	}
 }
 

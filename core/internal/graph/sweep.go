@@ -3,8 +3,6 @@
 package graph
 
 import (
-	"slices"
-
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
 )
@@ -19,6 +17,7 @@ type Sweep struct {
 	round int32
 	// The queue of Relevant, kept for its memory.
 	visits []visit
+	fall   fall
 }
 
 // Term is a utility of a Sweep: one of the diagram's, or a message that replaced some.
@@ -29,9 +28,11 @@ type Term struct {
 }
 
 type links struct {
-	parents  factor.Scope
-	children []int32
-	terms    []*Term
+	parents factor.Scope
+	// children are as drawn. A settled decision no longer counts among them, but among the watchers of its new parents.
+	children, watchers []int32
+	settled            bool
+	terms              []*Term
 	// uses counts the terms and the children in use that have this node as a parent.
 	uses int32
 	// steered is set for a decision and all that it affects.
@@ -94,22 +95,14 @@ func (s *Sweep) count(scope factor.Scope, change int32) {
 	}
 }
 
-// setParents changes what a decision sees.
-func (s *Sweep) setParents(decision factor.Var, parents factor.Scope) {
+// settle gives a decision its final parents.
+func (s *Sweep) settle(decision factor.Var, parents factor.Scope) {
 	i := s.At(decision)
 	old := s.links[i].parents
-	if slices.Equal(old, parents) {
-		return
-	}
-	s.links[i].parents = parents
-	for _, v := range old {
-		l := &s.links[s.At(v)]
-		at := slices.Index(l.children, int32(i))
-		l.children = slices.Delete(l.children, at, at+1)
-	}
+	s.links[i].parents, s.links[i].settled = parents, true
 	for _, v := range parents {
 		l := &s.links[s.At(v)]
-		l.children = append(l.children, int32(i))
+		l.watchers = append(l.watchers, int32(i))
 	}
 	if s.links[i].uses > 0 {
 		s.count(parents, 1)

@@ -68,6 +68,11 @@ type memory struct {
 func (m memory) Sees(decision, v factor.Var) bool {
 	return m.recall.Sees(m.problem.origin(decision), v)
 }
+
+func (m memory) Seen(decision factor.Var, most int) (factor.Scope, bool) {
+	return m.recall.Seen(m.problem.origin(decision), most)
+}
+
 func (m memory) Stage(decision factor.Var) int { return m.recall.Stage(m.problem.origin(decision)) }
 
 // wish is the free decision behind one that forbids some actions.

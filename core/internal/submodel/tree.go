@@ -43,9 +43,13 @@ func Decompose(d *diagram.Diagram) (tree Tree) {
 			continue
 		}
 		c := Cluster{Decisions: factor.Scope{last}, Context: d.Node(last).Parents, Root: true}
+		// A decision that leaves the context as it is joins on the way, or a row of them would each take a search.
+		seesContext := func(v factor.Var) bool { return len(d.Node(v).Parents.Filter(observed.Has)) == len(c.Context) }
 		var found graph.Relevance
 		for grown := true; grown; {
-			found = sweep.Relevant(graph.Question{Decisions: c.Decisions, Observed: observed.Fill(c.Context).Has, Skim: sweep.Unsteered(c.Context)})
+			found = sweep.Relevant(graph.Question{
+				Decisions: c.Decisions, Observed: observed.Fill(c.Context).Has, Listed: &c.Context, Spreads: seesContext, Skim: sweep.Unsteered(c.Context),
+			})
 			members.Fill(c.Decisions)
 			joining := found.Policies.Filter(func(v factor.Var) bool { return !members.Has(v) })
 			for _, v := range joining {

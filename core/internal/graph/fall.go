@@ -1,0 +1,51 @@
+package graph
+
+import (
+	"slices"
+
+	"limid/core/internal/factor"
+)
+
+// A fall is the ball's way down from hidden nodes, which matters only where it ends at an observation. A
+// cause with thousands of effects makes that way long, and a long hidden past does the same for the way
+// up from the observations. So the two take turns, and the cost is about that of the shorter.
+type fall struct {
+	// steps counts the arcs that the ball has gone down, and tried is their number at the last try from below.
+	steps, tried int
+	// leads has, once a try has ended, the children of each hidden node that lead to an observation.
+	leads map[int][]int32
+}
+
+// below lists the children of a hidden node that the ball must visit.
+func (s *Sweep) below(i int, q *Question) []int32 {
+	const short = 32
+	f, children := &s.fall, s.links[i].children
+	if f.steps += len(children); f.leads == nil && q.Listed != nil && f.steps > 4*f.tried+short {
+		f.tried, f.leads = f.steps, s.leadsTo(*q.Listed, q.Observed, f.steps/4)
+	}
+	if f.leads != nil {
+		return f.leads[i]
+	}
+	return children
+}
+
+// leadsTo goes up from the observations through hidden nodes. It returns nil if that takes more than the given steps.
+func (s *Sweep) leadsTo(observations factor.Scope, observed func(factor.Var) bool, steps int) map[int][]int32 {
+	leads := map[int][]int32{}
+	for pending := slices.Clip(observations); len(pending) > 0; pending = pending[1:] {
+		child := s.At(pending[0])
+		if steps -= 1 + len(s.links[child].parents); steps < 0 {
+			return nil
+		}
+		for _, v := range s.links[child].parents {
+			if observed(v) {
+				continue
+			}
+			i := s.At(v)
+			if leads[i] = append(leads[i], int32(child)); len(leads[i]) == 1 {
+				pending = append(pending, v)
+			}
+		}
+	}
+	return leads
+}

@@ -1,0 +1,156 @@
+package graph_test
+
+import (
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"limid/core/internal/diagram"
+	"limid/core/internal/factor"
+	"limid/core/internal/graph"
+	"limid/core/internal/testbed"
+)
+
+// The shortcuts that these tests check start at sizes beyond the oracle's.
+
+func variable(i int) factor.Var { return factor.Var{ID: int32(i), Size: 2} }
+
+func chance(i int, parents ...factor.Var) diagram.Node {
+	return diagram.Chance(&factor.Table{Scope: factor.Scope(parents).With(variable(i))})
+}
+
+// randomDiagram has parents nearby, and among the first two nodes, which become hubs.
+func randomDiagram(seed uint64, size int) *diagram.Diagram {
+	random := rand.New(rand.NewPCG(seed, 0))
+	var nodes []diagram.Node
+	var utilities []*factor.Table
+	for i := range size {
+		var parents factor.Scope
+		for range min(i, random.IntN(4)) {
+			parent := []int{random.IntN(min(i, 2)), max(0, i-1-random.IntN(8))}[random.IntN(2)]
+			parents = parents.Union(factor.Scope{variable(parent)})
+		}
+		nodes = append(nodes, chance(i, parents...))
+		if i >= 2 && random.IntN(5) == 0 {
+			nodes[i].Table = nil
+		}
+		if random.IntN(3) == 0 {
+			utilities = append(utilities, &factor.Table{Scope: nodes[i].Family()})
+		}
+	}
+	return diagram.New(nodes, utilities)
+}
+
+func TestADecisionRecallsTheFamiliesOfTheDecisionsBeforeIt(t *testing.T) {
+	for seed := range uint64(20) {
+		d := randomDiagram(seed, 60+20*int(seed))
+		recall := graph.FullRecall(d)
+		for _, decision := range d.Decisions() {
+			want := d.Node(decision).Parents
+			for _, v := range d.Ancestors([]*factor.Table{{Scope: want}}) {
+				if d.Node(v).IsDecision() {
+					want = want.Union(d.Node(v).Family())
+				}
+			}
+			want = d.Sort(slices.Clone(want))
+			if got, listed := recall.Seen(decision, len(want)); !listed || !slices.Equal(got, want) {
+				t.Fatalf("seed %d: %v sees %v, not %v", seed, decision, got, want)
+			}
+			for _, n := range d.Nodes {
+				if recall.Sees(decision, n.Var) != want.Has(n.Var) {
+					t.Fatalf("seed %d: wrong about whether %v sees %v", seed, decision, n.Var)
+				}
+			}
+		}
+	}
+}
+
+func TestListingTheObservationsChangesNothingThatIsRelevant(t *testing.T) {
+	for seed := range uint64(30) {
+		d := randomDiagram(seed, 400)
+		sweep := graph.NewSweep(d)
+		for _, decision := range d.Decisions() {
+			q := graph.Question{Decisions: factor.Scope{decision}, Observed: d.Node(decision).Family().Has}
+			want := sweep.Relevant(q)
+			q.Listed = &d.Node(decision).Parents
+			got := sweep.Relevant(q)
+			for _, pair := range [][2]factor.Scope{{got.Observed, want.Observed}, {got.Chances, want.Chances}, {got.Policies, want.Policies}} {
+				if !slices.Equal(d.Sort(pair[0]), d.Sort(pair[1])) {
+					t.Fatalf("seed %d: for %v it found %v, not %v", seed, decision, pair[0], pair[1])
+				}
+			}
+		}
+	}
+}
+
+func TestRelevanceLooksAtFewEffectsOfACommonCause(t *testing.T) {
+	const signs = 5000
+	cause, guess := variable(0), diagram.Node{Var: variable(signs + 1), Parents: factor.Scope{variable(7)}}
+	nodes := []diagram.Node{chance(0)}
+	for i := range signs {
+		nodes = append(nodes, chance(i+1, cause))
+	}
+	sweep := graph.NewSweep(diagram.New(append(nodes, guess), []*factor.Table{{Scope: factor.Scope{cause, guess.Var}}}))
+	looks := 0
+	observed := func(v factor.Var) bool {
+		looks++
+		return guess.Family().Has(v)
+	}
+	found := sweep.Relevant(graph.Question{Decisions: factor.Scope{guess.Var}, Observed: observed, Listed: &guess.Parents})
+	if !slices.Equal(found.Observed, guess.Parents) || looks > 20 {
+		t.Errorf("it found %v in %d looks", found.Observed, looks)
+	}
+}
+
+func families(d *diagram.Diagram) (scopes []factor.Scope) {
+	for _, n := range d.Nodes {
+		scopes = append(scopes, n.Family())
+	}
+	return scopes
+}
+
+// cliqueCells eliminates variables in the textbook way.
+func cliqueCells(scopes []factor.Scope, order factor.Scope) (cells float64) {
+	around := map[factor.Var]map[factor.Var]bool{}
+	join := func(clique factor.Scope) {
+		for _, v := range clique {
+			if around[v] == nil {
+				around[v] = map[factor.Var]bool{}
+			}
+			for _, w := range clique.Without(v) {
+				around[v][w] = true
+			}
+		}
+	}
+	for _, scope := range scopes {
+		join(scope)
+	}
+	for _, v := range order {
+		clique := factor.Scope(slices.Collect(maps.Keys(around[v])))
+		cells += clique.With(v).Cells()
+		join(clique)
+		for _, w := range clique {
+			delete(around[w], v)
+		}
+	}
+	return cells
+}
+
+func TestAnOrderAroundHubsIsRightAndTakesLinearWork(t *testing.T) {
+	for seed := range uint64(5) {
+		var work []int64
+		for _, size := range []int{1500, 15_000} {
+			scopes, b := families(randomDiagram(seed, size)), testbed.Budget(0)
+			order, _ := graph.Ordering{Scopes: scopes, Rank: graph.AnyOrder, Limit: math.Inf(1)}.Best(b)
+			if want := cliqueCells(scopes, order.Vars); len(order.Vars) != size || order.Cells != want {
+				t.Fatalf("seed %d: an order of %d variables claims %v cells, and has %v", seed, len(order.Vars), order.Cells, want)
+			}
+			work = append(work, b.Spent())
+		}
+		if work[1] > 12*work[0] {
+			t.Errorf("seed %d: ten times the variables took %d units of work, against %d", seed, work[1], work[0])
+		}
+	}
+}
