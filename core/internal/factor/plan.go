@@ -2,6 +2,7 @@ package factor
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"limid/core/internal/budget"
@@ -102,7 +103,7 @@ func NewPlan(outputs ...*Table) *Plan {
 	}
 	// Going backwards, a table is placed at its last use and gives way where it is made.
 	placed := make([]bool, len(p.tables))
-	var memory slab
+	memory := slab{free: []stretch{{0, math.Inf(1)}}}
 	for i, t := range slices.Backward(p.tables) {
 		for _, arg := range t.args {
 			if arg.recipe == nil {
@@ -113,7 +114,7 @@ func NewPlan(outputs ...*Table) *Plan {
 			}
 		}
 		if placed[i] {
-			memory.give(p.places[i])
+			memory.give(stretch{p.places[i], p.places[i] + t.Scope.Cells()})
 		}
 	}
 	p.slab = memory.peak
@@ -123,25 +124,33 @@ func NewPlan(outputs ...*Table) *Plan {
 
 // slab hands out stretches of memory, first fit.
 type slab struct {
-	taken []stretch // by start
-	peak  float64
+	// free is sorted, and its last stretch has no end.
+	free []stretch
+	peak float64
 }
 
 type stretch struct{ start, end float64 }
 
 func (s *slab) take(cells float64) float64 {
-	start, i := 0.0, 0
-	for ; i < len(s.taken) && s.taken[i].start-start < cells; i++ {
-		start = s.taken[i].end
+	i := 0
+	for s.free[i].start+cells > s.free[i].end {
+		i++
 	}
-	s.taken = slices.Insert(s.taken, i, stretch{start, start + cells})
+	start := s.free[i].start
+	if s.free[i].start += cells; s.free[i].start == s.free[i].end && i < len(s.free)-1 {
+		s.free = slices.Delete(s.free, i, i+1)
+	}
 	s.peak = max(s.peak, start+cells)
 	return start
 }
 
-func (s *slab) give(start float64) {
-	i, _ := slices.BinarySearchFunc(s.taken, start, func(t stretch, start float64) int { return cmp.Compare(t.start, start) })
-	s.taken = slices.Delete(s.taken, i, i+1)
+func (s *slab) give(given stretch) {
+	first, _ := slices.BinarySearchFunc(s.free, given.start, func(t stretch, start float64) int { return cmp.Compare(t.end, start) })
+	last := first
+	for ; last < len(s.free) && s.free[last].start <= given.end; last++ {
+		given = stretch{min(given.start, s.free[last].start), max(given.end, s.free[last].end)}
+	}
+	s.free = slices.Replace(s.free, first, last, given)
 }
 
 // Sources yields the tables of given numbers that the plan reads.
