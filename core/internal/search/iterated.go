@@ -47,6 +47,8 @@ type iteration struct {
 	random    *rand.Rand
 	home      [][]int32
 	homeValue float64
+	// place is that of the last neighbourhood, which may hang over either end.
+	place int
 }
 
 func (s *iteration) restart() bool {
@@ -92,10 +94,12 @@ func (s *iteration) settle(order []int) {
 	s.homeValue = s.value
 }
 
-// neighbourhood is a random window of decisions, last to first.
+// neighbourhood is a random window of decisions, last to first. It lies a
+// short way on from the one before, since messages must be passed all the way between.
 func (s *iteration) neighbourhood() []int {
 	n := len(s.backwards)
-	first := min(max(s.random.IntN(n+window)-window, 0), max(n-window, 0))
+	s.place = (s.place + s.random.IntN(min(n+window, 4*window))) % (n + window)
+	first := min(max(s.place-window, 0), max(n-window, 0))
 	return s.backwards[first:min(first+window, n)]
 }
 
