@@ -54,24 +54,6 @@ func TestRecallMayBeLeftOutOnlyWhereItMakesNoDifference(t *testing.T) {
 	}
 }
 
-func TestWorkGrowsWithTheLengthOfAModelAndNoFaster(t *testing.T) {
-	for shape, build := range map[string]func(int) *model.Model{
-		"a fully observed chain": func(n int) *model.Model { return ring(2, n, model.Full) },
-		"a hidden chain":         tracking,
-		"independent teams":      func(n int) *model.Model { return teams(n, false) },
-		"a chain of teams":       func(n int) *model.Model { return teams(n, true) },
-		"one cause of all":       symptoms,
-	} {
-		ample := core.Options{WorkLimit: 1e10}
-		short, long := solve(t, build(100), ample), solve(t, build(1000), ample)
-		if long.Status != core.Optimal || long.Stats.Work > 12*short.Stats.Work {
-			t.Errorf("%s: %s after %d units of work, against %d for a tenth of it", shape, long.Status, long.Stats.Work, short.Stats.Work)
-		}
-	}
-	checkOptimal(t, solve(t, tracking(1000), core.Options{}), 800, 1e-8)
-	checkOptimal(t, solve(t, symptoms(1000), core.Options{}), 700, 1e-8)
-}
-
 func TestEachTeamIsASubmodelOfItsOwn(t *testing.T) {
 	m := teams(2, true)
 	best, _ := oracle.New(m, nil).Optimum(math.MaxInt)

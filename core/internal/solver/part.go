@@ -76,6 +76,13 @@ func (p *part) start(among int, b *budget.Budget) error {
 		if order, soluble := submodel.Decompose(p.diagram).SolutionOrder(); soluble && p.climber.Solve(order) {
 			return nil
 		}
+		// One of many parts is often tiny, and then pruning ends before the other methods would be set up.
+		const tinyWork = 200_000
+		if among > 1 && p.job.Goal != Climb {
+			if proof.Prune(p.diagram, p.Record, b.Capped(int64(min(tinyWork, work)))); p.Proven() {
+				return nil
+			}
+		}
 	}
 	bound.Quick(p.diagram, p.Record, b)
 	return nil

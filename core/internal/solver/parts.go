@@ -21,9 +21,10 @@ func (s *solver) solveParts(d *diagram.Diagram, b *budget.Budget) error {
 			s.retire(p)
 		}
 	}()
+	totals := newTotals(parts)
 	for i, p := range parts {
 		if s.Progress != nil || s.Tolerance > 0 {
-			p.Changed = func() { s.report(parts) }
+			p.Changed = func() { s.report(totals.update(i, p)) }
 		}
 		if err := p.start(len(parts)-i, b); err != nil {
 			return err
@@ -43,7 +44,7 @@ func (s *solver) solveParts(d *diagram.Diagram, b *budget.Budget) error {
 		// The rest is for valuing the strategy on fresh runs.
 		working = b.Share(0.93)
 	}
-	s.total(parts)
+	s.take(newTotals(parts).all())
 	s.interleave(open, s.Goal, working)
 	stop := working.Stopped()
 
@@ -52,7 +53,7 @@ func (s *solver) solveParts(d *diagram.Diagram, b *budget.Budget) error {
 			s.conclude(p, len(open), b.Share(1/float64(len(open)-i)))
 		}
 	}
-	if s.report(parts); !s.Proven && !s.closeEnough() {
+	if s.report(newTotals(parts).all()); !s.Proven && !s.closeEnough() {
 		if s.Stop = stop; stop == "" && slices.ContainsFunc(open, func(p *part) bool { return p.Cramped && !p.Proven() }) {
 			s.Stop = budget.Memory
 		}
@@ -91,25 +92,12 @@ func (s *solver) retire(p *part) {
 	s.Width, s.Updates, s.Messages = max(s.Width, p.Width), s.Updates+updates, s.Messages+messages
 }
 
-func (s *solver) total(parts []*part) {
-	s.Value, s.StandardError, s.Bound, s.Proven = 0, 0, 0, true
-	for _, p := range parts {
-		bound := p.Bound
-		if p.Proven() {
-			bound = p.Value
-		}
-		// A simulated value above the bound is off by at least that much.
-		standardError := p.StandardError
-		if standardError > 0 {
-			standardError = max(standardError, p.Value-bound)
-		}
-		s.Value, s.Bound = s.Value+min(p.Value, bound), s.Bound+bound
-		s.StandardError, s.Proven = math.Hypot(s.StandardError, standardError), s.Proven && p.Proven()
-	}
+func (s *solver) take(t total) {
+	s.Value, s.StandardError, s.Bound, s.Proven = t.value, t.standardError, t.bound, !t.open
 }
 
-func (s *solver) report(parts []*part) {
-	if s.total(parts); s.Progress != nil {
+func (s *solver) report(t total) {
+	if s.take(t); s.Progress != nil {
 		s.Progress(s.Value, s.Bound)
 	}
 }

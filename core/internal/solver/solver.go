@@ -26,6 +26,8 @@ func newSolver(job Job, b *budget.Budget) *solver {
 const (
 	// quickWork is too short a wait to need an answer in the meantime.
 	quickWork = 3e8
+	// nodeWork is the least that such an answer takes for each node, and meanwhileShare its share of the messages' work.
+	nodeWork, meanwhileShare = 10_000, 1.0 / 8
 	// exactEfforts is how many times its Effort a job may spend on exact messages.
 	exactEfforts = 10
 	// smallCells is the size of the exact messages that go on to be approximated.
@@ -47,7 +49,7 @@ func Run(d *diagram.Diagram, job Job, b *budget.Budget) (Result, error) {
 		return s.finish(s.send(d, messages), s.searching(b))
 	case messages.Refused || messages.Bytes > b.Room() || messages.Work > s.exactWork(b):
 		return s.approximate(d, tree)
-	case messages.Work <= quickWork:
+	case messages.Work <= quickWork || meanwhileShare*messages.Work < nodeWork*float64(len(d.Nodes)):
 		return s.finish(s.send(d, messages), s.searching(b))
 	default:
 		return s.sendSlowly(d, tree, messages)
@@ -62,7 +64,7 @@ func (s *solver) approximate(d *diagram.Diagram, tree submodel.Tree) (Result, er
 func (s *solver) sendSlowly(d *diagram.Diagram, tree submodel.Tree, messages *submodel.Messages) (Result, error) {
 	b, meanwhile := s.budget, newSolver(s.Job, s.budget)
 	meanwhile.Submodels = s.Submodels
-	result, err := meanwhile.finish(d, b.Capped(int64(messages.Work/8)))
+	result, err := meanwhile.finish(d, b.Capped(int64(meanwhileShare*messages.Work)))
 	if err != nil || result.Proven || meanwhile.closeEnough() {
 		return result, err
 	}
