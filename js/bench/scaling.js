@@ -1,61 +1,120 @@
-// What ten times the steps cost. A solve includes checking, reduction and planning.
+// What ten times the size costs each pass, in time and in bytes allocated. `--match PATTERN` picks rows.
+//
+// Parsing and solving are timed through the API, and a solve includes the two passes between. Those are timed,
+// and all memory is counted, in core/internal/passes, a WebAssembly program that can run one pass alone.
 
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { parseArgs } from "node:util";
 import { parse, serialize, solve } from "limid";
 import { maze } from "limid/maze";
 import { paperMaze } from "../../examples/paper-mazes.js";
 import { pigs } from "../../examples/pigs.js";
-import { printTable, rounded, time } from "./support/measure.js";
+import { median, printTable, root, rounded } from "./support/measure.js";
+import { observedPigs, row, star, teams, tree } from "./support/shapes.js";
+
+/** @typedef {import("limid").WritableFormat} Format */
 
 /**
- * The pig breeder with a test that never errs and full recall, of which reduction leaves one arc a month.
- *
- * @param {number} months
+ * @typedef {object} Shape
+ * @property {(size: number) => import("limid").Model} build
+ * @property {number} size the smaller of the two
+ * @property {"temporal"} [method] for a shape whose search has no end. It is measured by the cycle.
+ * @property {Format[]} formats to parse
  */
-function observedPigs(months) {
-  const nodes = pigs(months, "full").nodes.filter(({ name }) => !name.startsWith("Test"));
-  const sees = (/** @type {string} */ name) => name.replace("Test", "Health");
-  return { recall: "full", nodes: nodes.map((node) => ({ ...node, parents: node.parents?.map(sees) })) };
-}
 
-/** @type {Record<string, (steps: number) => Promise<Record<string, number>>>} */
+/** @type {Record<string, Shape>} */
 const SHAPES = {
-  async "Maze 1"(steps) {
-    const model = maze(paperMaze(1, { steps }));
-    // A fixed number of updates cannot be asked for, so both run to convergence.
-    const run = () => solve(model, { method: "temporal", workLimit: Infinity });
-    const { stats } = await run();
-    return {
-      "temporal, ms a cycle": (await time(run)) / (stats.updates / steps),
-      "the solver's tables, MB": stats.peakMemory / 1e6,
-      "parsing JSON, ms": await timeParsing(model, "json"),
-    };
-  },
-  async "a soluble chain"(steps) {
-    const model = /** @type {import("limid").Model} */ (observedPigs(steps));
-    return {
-      "solving, ms": await time(() => solve(model)),
-      "parsing JSON, ms": await timeParsing(model, "json"),
-      "parsing XDSL, ms": await timeParsing(model, "xdsl"),
-    };
-  },
+  "Maze 1": { build: (steps) => maze(paperMaze(1, { steps })), size: 100, formats: ["json"], method: "temporal" },
+  "observed pigs": { build: observedPigs, size: 1000, formats: ["json", "xdsl"] },
+  "forgetful pigs": { build: (months) => pigs(months, "limited"), size: 300, formats: ["json"] },
+  star: { build: star, size: 1000, formats: ["json", "bifxml", "net", "uai"] },
+  tree: { build: tree, size: 1000, formats: ["json"] },
+  row: { build: row, size: 300, formats: ["json"] },
+  teams: { build: teams, size: 300, formats: ["json"] },
 };
 
-/**
- * @param {import("limid").Model} model
- * @param {"json" | "xdsl"} format
- */
-async function timeParsing(model, format) {
-  const text = await serialize(model, { format });
-  return time(() => parse(text));
+/** @typedef {(name: string, method: string, ...files: string[]) => { run(): number, release(): void }} LoadPass */
+
+/** @returns {Promise<LoadPass>} */
+async function startPasses() {
+  const program = `${root}.cache/passes.wasm`;
+  const env = { ...process.env, GOTOOLCHAIN: "go1.27.3" };
+  const target = { ...env, GOOS: "js", GOARCH: "wasm" };
+  execFileSync("go", ["build", "-o", program, "./core/internal/passes"], { cwd: root, env: target });
+  execFileSync("go", ["run", "./wasm/optimize", program, program], { cwd: root, env });
+  const { createGo } = await import(new URL("../../dist/go.js", import.meta.url).href);
+  const scope = Object.create(globalThis, { setTimeout: { value: () => 0 }, crypto: { value: crypto } });
+  const go = createGo(scope);
+  go.run((await WebAssembly.instantiate(readFileSync(program), go.importObject)).instance);
+  return scope.loadPass;
 }
 
-export default async function scaling() {
+/**
+ * The machine's speed drifts, so ten small runs and one large take turns, and each turn gives a ratio.
+ * The result is the medians of the two times and of that ratio, after a turn to warm up.
+ *
+ * @param {(() => unknown)[]} tasks the small one and the large one
+ */
+async function timeInTurns([small, large]) {
+  /** @type {(task: () => unknown, runs: number) => Promise<number>} */
+  const mean = async (task, runs) => {
+    const start = performance.now();
+    for (let i = 0; i < runs; i++) await task();
+    return (performance.now() - start) / runs;
+  };
+  const turn = async () => {
+    const [before, long, after] = [await mean(small, 5), await mean(large, 1), await mean(small, 5)];
+    return [(before + after) / 2, long, (2 * long) / (before + after)];
+  };
+  await turn();
+  /** @type {number[][]} */
+  const turns = [];
+  for (const began = performance.now(); turns.length < 5 || performance.now() - began < 3000; ) {
+    turns.push(await turn());
+  }
+  return [0, 1, 2].map((column) => median(turns.map((figures) => figures[column])));
+}
+
+/**
+ * Gets a pass ready to be timed by `task`, and to have its bytes counted by `run`.
+ *
+ * @param {LoadPass} loadPass
+ * @param {Shape} shape
+ * @param {number} size
+ * @param {string} name
+ * @param {Format} format
+ */
+async function load(loadPass, { build, method }, size, name, format) {
+  const model = build(size);
+  const source = await serialize(model, { format });
+  const files = typeof source === "string" ? [source] : [source.uai, source.id, source.pvo];
+  const pass = loadPass(name, method ?? "auto", ...files);
+  if (name !== "solving") return { ...pass, task: name === "parsing" ? () => parse(source) : pass.run, cycles: 1 };
+  const task = () => solve(model, { method, workLimit: Infinity });
+  return { ...pass, task, cycles: method ? (await task()).stats.updates / size : 1 };
+}
+
+/** @param {string[]} args */
+export default async function scaling(args) {
+  const { match } = parseArgs({ args, options: { match: { type: "string", default: "" } } }).values;
+  const loadPass = await startPasses();
   const rows = [];
-  for (const [shape, measure] of Object.entries(SHAPES)) {
-    const [short, long] = [await measure(100), await measure(1000)];
-    for (const name of Object.keys(short)) {
-      rows.push([`${shape}: ${name}`, ...[short[name], long[name], long[name] / short[name]].map((x) => rounded(x))]);
+  for (const [title, shape] of Object.entries(SHAPES)) {
+    for (const name of ["parsing", "reduction", "planning", "solving"]) {
+      for (const format of shape.formats.slice(0, name === "parsing" ? undefined : 1)) {
+        const label = `${title}, ${shape.size}: ${name}${name === "parsing" ? ` ${format}` : ""}`;
+        if (!new RegExp(match).test(label)) continue;
+        const small = await load(loadPass, shape, shape.size, name, format);
+        const large = await load(loadPass, shape, 10 * shape.size, name, format);
+        const [short, long, ratio] = await timeInTurns([small.task, large.task]);
+        const times = [short / small.cycles, long / large.cycles, (ratio * small.cycles) / large.cycles];
+        const [few, many] = [small.run() / 1e6, large.run() / 1e6];
+        rows.push([label, ...[...times, few, many, many / few].map((figure) => rounded(figure))]);
+        small.release();
+        large.release();
+      }
     }
   }
-  printTable(["", "100 steps", "1,000 steps", "ratio"], rows);
+  printTable(["shape, size: pass", "ms", "at 10 times", "ratio", "MB", "at 10 times", "ratio"], rows);
 }
