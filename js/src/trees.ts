@@ -6,7 +6,7 @@ interface FlatPolicy {
   decision: string;
   actions: string[];
   observes: { name: string; states: string[] }[];
-  /** The table, with the first observation slowest, as pairs: an index into `actions`, and how many rows on end take it. */
+  /** The table, with the first observation slowest, as pairs: an index into `actions`, and how many consecutive rows take it. */
   runs: number[];
 }
 

@@ -19,7 +19,7 @@ func inlineBulk(f *function) {
 			m.write(i)
 		case f.code[at-1].op() != opI32Const:
 			m.variable(i)
-		case f.code[at-1].operand() <= longestInline/2:
+		case f.code[at-1].operand() <= longestInline:
 			m.code = m.code[:len(m.code)-1]
 			m.fixed(i, f.code[at-1].operand())
 		default:
@@ -29,11 +29,13 @@ func inlineBulk(f *function) {
 	f.code = m.code
 }
 
-// mover writes code with three locals for the operands. Go fills with zeros only.
+// mover writes code with three locals for the operands. Go (cmd/compile/internal/wasm) fills with zeros only.
 type mover struct {
-	writer
+	code           []instruction
 	to, from, size int
 }
+
+func (m *mover) write(code ...instruction) { m.code = append(m.code, code...) }
 
 // piece is some bytes at an offset, from the start or from where the last span starts.
 type piece struct {

@@ -2,11 +2,16 @@ package main
 
 import "slices"
 
-// growAhead makes the memory grow by a quarter more where it can. Go asks for
-// half a megabyte, and V8 can answer each request by collecting the host's whole
-// heap. The pages in hand are not touched until Go asks for them.
+// growAhead makes the memory grow by an eighth more than Go asks for, which is
+// as little as half a megabyte: V8 can answer each request by collecting the
+// host's whole heap. Spare pages stay untouched. memory.grow becomes:
 //
-// memory.grow gives -1 where it fails. Its replacement gives 0 otherwise, as Go reads only the sign.
+//	if spare < asked, try to grow by asked + size/8
+//	if spare < asked, try to grow by asked - spare
+//	if spare < asked, give -1, or else take asked from spare and give 0
+//
+// Go (runtime/mem_wasm.go) reads only the sign. It renews the host's view of
+// the memory only after a success, so no attempt may grow by too little.
 func growAhead(m *module) {
 	spare := m.addGlobal()
 	getSpare, setSpare := with(opGlobalGet, spare), with(opGlobalSet, spare)
@@ -17,8 +22,6 @@ func growAhead(m *module) {
 		}
 		asked := f.addIntegers(3)
 		extra, granted := asked+1, asked+2
-		// attempt grows by the pages that some code counts, if too few are in hand. Each asks
-		// for enough, since Go renews the host's view of the memory only after a success.
 		attempt := func(pages ...instruction) []instruction {
 			return slices.Concat(
 				[]instruction{getSpare, get(asked), i32LessU, ifTrue}, pages,
@@ -28,7 +31,7 @@ func growAhead(m *module) {
 		}
 		f.code = slices.Concat(
 			f.code[:at], []instruction{set(asked)},
-			attempt(get(asked), memorySize, constant(4), i32DivU, i32Add),
+			attempt(get(asked), memorySize, constant(8), i32DivU, i32Add),
 			attempt(get(asked), getSpare, i32Sub),
 			[]instruction{getSpare, get(asked), i32LessU, i32IsZero, set(granted)},
 			[]instruction{get(granted), ifTrue, getSpare, get(asked), i32Sub, setSpare, end},

@@ -38,7 +38,7 @@ const (
 	loop       instruction = "\x03\x40"
 	ifTrue     instruction = "\x04\x40"
 	end        instruction = "\x0b"
-	leave      instruction = "\x0f"
+	ret        instruction = "\x0f"
 	memorySize instruction = "\x3f\x00"
 	memoryGrow instruction = "\x40\x00"
 	i32IsZero  instruction = "\x45"
@@ -89,6 +89,7 @@ func (i instruction) depth() int {
 	return 0
 }
 
+// instruction knows the operands that Go's assembler (cmd/internal/obj/wasm) writes.
 func (c *cursor) instruction() instruction {
 	start := *c
 	switch op := c.take(1)[0]; {

@@ -43,7 +43,10 @@ func optimize(binary []byte, debug bool) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	roles := rolesOf(m.functions)
+	roles, err := rolesOf(m.functions)
+	if err != nil {
+		return nil, err
+	}
 	for _, f := range m.functions {
 		if !f.followsGo() {
 			continue

@@ -72,10 +72,9 @@ func readModule(file []byte) (*module, error) {
 			}
 		case id == customSection && string(content.sized()) == "name":
 			m.readNames(content)
-			return m, nil
 		}
 	}
-	return nil, errors.New("the module has no names: link it without -s")
+	return m, nil
 }
 
 // readNames reads the linker's last section, which names each function in order.

@@ -10,30 +10,66 @@ import (
 	"testing"
 
 	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/experimental"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 )
 
 func TestAnOptimizedProgramPrintsWhatTheNativeOneDoes(t *testing.T) {
-	folder, _, optimized := build(t, "mazes.go", generated(rand.New(rand.NewPCG(1, 2))))
-	rest, _, err := run(t, optimized, 1<<16)
-	if err != nil {
-		t.Fatal(err)
+	folder, plain, optimized := build(t, "mazes.go", generated(rand.New(rand.NewPCG(1, 2))))
+	got := run(t, optimized, 2000)
+	if got.err != nil {
+		t.Fatal(got.err, got.stderr)
 	}
+	rest := got.stdout
 	for line := range strings.Lines(runGo(t, folder, nil, "run", "main.go")) {
 		var same bool
 		if rest, same = strings.CutPrefix(rest, line); !same {
 			t.Fatalf("it printed %.40q in place of %q", rest, line)
 		}
 	}
+	if rest != "" {
+		t.Errorf("it went on to print %.40q", rest)
+	}
+	for name, slow := range map[string]func([]instruction) bool{"jumps through a table": jumpsThroughTable, "short copies by the host": copiesByHost} {
+		if before, after := count(t, plain, slow), count(t, optimized, slow); before < 100 || after > 0 {
+			t.Errorf("of %d %s, %d are left", before, name, after)
+		}
+	}
 }
 
-func TestGrowingAheadLeavesAProgramAllTheMemoryThatThereIs(t *testing.T) {
+func jumpsThroughTable(code []instruction) bool {
+	return code[0] == block && code[1] == get(pcLocal) && code[2].op() == opBrTable
+}
+
+func copiesByHost(code []instruction) bool {
+	return code[0].op() == opI32Const && (code[1] == memoryCopy || code[1] == memoryFill) && code[0].operand() <= longestInline
+}
+
+// count finds how often a pattern of up to three instructions occurs in a module.
+func count(t *testing.T, binary []byte, pattern func([]instruction) bool) (n int) {
+	m, err := readModule(binary)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range m.functions {
+		for at := range len(f.code) - 2 {
+			if pattern(f.code[at:]) {
+				n++
+			}
+		}
+	}
+	return n
+}
+
+func TestMemoryGrowsInFewStepsAndToItsLimit(t *testing.T) {
 	_, plain, optimized := build(t, "hoard.go", "")
-	for _, pages := range []uint32{1000, 1125} {
-		want, _, _ := run(t, plain, pages)
-		got, lastWords, _ := run(t, optimized, pages)
-		if len(want) < 50 || got != want || !strings.Contains(lastWords, "out of memory") {
-			t.Errorf("of %d pages it got %d MB, not %d, and said %.80q", pages, len(got), len(want), lastWords)
+	for _, pages := range []uint32{1000, 1060} {
+		want, got := run(t, plain, pages), run(t, optimized, pages)
+		if len(want.stdout) < 50 || got.stdout != want.stdout || !strings.Contains(got.stderr, "out of memory") {
+			t.Errorf("of %d pages it got %d MB, not %d, and said %.80q", pages, len(got.stdout), len(want.stdout), got.stderr)
+		}
+		if got.growths > want.growths/2 {
+			t.Errorf("it grew %d times, and %d without help", got.growths, want.growths)
 		}
 	}
 }
@@ -59,13 +95,39 @@ func build(t *testing.T, name, more string) (folder string, plain, optimized []b
 	return folder, plain, optimized
 }
 
-func run(t *testing.T, binary []byte, pages uint32) (stdout, stderr string, err error) {
-	host := wazero.NewRuntimeWithConfig(t.Context(), wazero.NewRuntimeConfig().WithMemoryLimitPages(pages))
-	defer host.Close(t.Context())
-	wasi_snapshot_preview1.MustInstantiate(t.Context(), host)
-	var out, errors strings.Builder
-	_, err = host.InstantiateWithConfig(t.Context(), binary, wazero.NewModuleConfig().WithStdout(&out).WithStderr(&errors))
-	return out.String(), errors.String(), err
+type outcome struct {
+	stdout, stderr string
+	growths        int
+	err            error
+}
+
+// countedMemory is a linear memory that counts its growths.
+type countedMemory struct {
+	bytes   []byte
+	growths int
+}
+
+func (m *countedMemory) Allocate(_, most uint64) experimental.LinearMemory {
+	m.bytes = make([]byte, most)
+	return m
+}
+
+func (m *countedMemory) Reallocate(size uint64) []byte {
+	m.growths++
+	return m.bytes[:size]
+}
+
+func (*countedMemory) Free() {}
+
+func run(t *testing.T, binary []byte, pages uint32) outcome {
+	memory := &countedMemory{}
+	ctx := experimental.WithMemoryAllocator(t.Context(), memory)
+	host := wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().WithMemoryLimitPages(pages))
+	defer host.Close(ctx)
+	wasi_snapshot_preview1.MustInstantiate(ctx, host)
+	var stdout, stderr strings.Builder
+	_, err := host.InstantiateWithConfig(ctx, binary, wazero.NewModuleConfig().WithStdout(&stdout).WithStderr(&stderr))
+	return outcome{stdout.String(), stderr.String(), memory.growths, err}
 }
 
 // generated returns functions with any shape of loop, which pause, panic and
@@ -86,7 +148,7 @@ func generated(random *rand.Rand) string {
 		}
 		code.WriteString("})\n")
 	}
-	for size := range 150 {
+	for size := range 270 {
 		at := func(offset int) string { return fmt.Sprintf("(*[%d]byte)(b[%d:])", size, offset) }
 		fmt.Fprintf(&code, "assignments = append(assignments, func(b []byte) { assign(%s, %s, %s) })\n", at(1), at(300), at(600))
 	}

@@ -1,15 +1,17 @@
 package main
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
-// role is what a call means for the flow of control in its caller.
+// role is what a call means for the flow of control in its caller. Most have
+// none: they return, at once or when their goroutine resumes.
 type role int
 
 const (
-	// ordinary calls return, at once or when their goroutine resumes.
-	ordinary role = iota
 	// Control never passes a final call: it panics, or starts the caller again on a larger stack.
-	final
+	final role = iota + 1
 	// After it has recovered from a panic, the runtime enters the caller just before a recovering call.
 	recovering
 )
@@ -25,14 +27,20 @@ var runtimeRoles = map[string]role{
 }
 
 // rolesOf returns the role of a call to each function.
-func rolesOf(functions []*function) map[instruction]role {
+func rolesOf(functions []*function) (map[instruction]role, error) {
 	roles := map[instruction]role{}
 	for _, f := range functions {
-		r := runtimeRoles[f.name]
-		if r == ordinary && f.followsGo() && !slices.Contains(f.code, leave) {
-			r = final
+		// Each return in Go is a return here. A function without one can only unwind.
+		if f.followsGo() && !slices.Contains(f.code, ret) {
+			roles[with(opCall, f.index)] = final
 		}
-		roles[with(opCall, f.index)] = r
 	}
-	return roles
+	for name, r := range runtimeRoles {
+		i := slices.IndexFunc(functions, func(f *function) bool { return f.name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("no function is named %s: was the module linked with -s?", name)
+		}
+		roles[with(opCall, functions[i].index)] = r
+	}
+	return roles, nil
 }

@@ -83,10 +83,13 @@ type reader struct {
 	depth  int
 }
 
-func (r *reader) take(n int) (first instruction) {
-	first, r.code = r.code[0], r.code[n:]
-	return first
+func (r *reader) next() instruction {
+	i := r.code[0]
+	r.skip(1)
+	return i
 }
+
+func (r *reader) skip(n int) { r.code = r.code[n:] }
 
 // leaves returns the construct that a branch leads to, if that is outside the segment.
 func (r *reader) leaves(branch instruction) instruction {
@@ -98,17 +101,18 @@ func (r *reader) leaves(branch instruction) instruction {
 
 func (r *reader) read(s *segment) error {
 	for {
-		switch i := r.take(1); {
+		switch i := r.next(); {
 		case i == end && r.depth == 0:
 			return nil
 		case r.roles[i] == final:
-			// The callee's result, which says to unwind, becomes the caller's without a test.
-			if r.take(len(fetchSP)); r.take(1) == ifTrue {
-				r.take(2)
+			// The callee's result, which says to unwind, becomes the caller's in place of
+			// what Go does with it: br_if, return, or "if unreachable end".
+			if r.skip(len(fetchSP)); r.next() == ifTrue {
+				r.skip(2)
 			}
-			s.steps = append(s.steps, step{instruction: i}, step{instruction: leave})
+			s.steps = append(s.steps, step{instruction: i}, step{instruction: ret})
 		case i.op() == opI32Const && r.code[0] == set(pcLocal) && r.leaves(r.code[1]) == loop:
-			r.take(2)
+			r.skip(2)
 			s.steps = append(s.steps, step{with(opBr), r.byPC[min(i.operand(), len(r.byPC)-1)]})
 		case i.op() == opBrIf && r.leaves(i) == block:
 			s.steps = append(s.steps, step{with(opBrIf), unwinding})
@@ -129,7 +133,7 @@ func (s *segment) goOn(following []*segment) {
 		last = s.steps[len(s.steps)-1]
 	}
 	switch {
-	case last.instruction == with(opBr), last.instruction == leave, last.instruction == trap:
+	case last.instruction == with(opBr), last.instruction == ret, last.instruction == trap:
 	case len(following) == 0:
 		s.steps = append(s.steps, step{instruction: trap})
 	default:

@@ -8,8 +8,9 @@ import (
 // restructure replaces a function's dispatch loop with true loops and direct
 // branches, which a host can predict and keep in registers.
 //
-// A goroutine still resumes by its PC: the function, and each loop with a call
-// in it, starts by testing that. Every ordinary way in passes 0.
+// A goroutine still resumes by its PC, and a jump into the middle of a loop does
+// likewise. The function, and each loop with such an entry, starts by testing
+// the PC, which every other way in sets to 0.
 func restructure(f *function, roles map[instruction]role) error {
 	segments, err := readSegments(f, roles)
 	if segments == nil {
@@ -17,6 +18,7 @@ func restructure(f *function, roles map[instruction]role) error {
 	}
 	roots := slices.DeleteFunc(slices.Clone(segments), func(s *segment) bool { return !s.entry })
 	nests := nestsOf(roots, segments)
+	// These entries come after the roots, as they are reached from within.
 	markEntries(nests)
 
 	w := writer{code: slices.Clone(fetchSP)}
@@ -64,7 +66,8 @@ func (w *writer) sequence(nests []*nest, start *segment) {
 	}
 }
 
-// dispatch goes towards the entry that a PC other than 0 names. Any other PC traps.
+// dispatch goes towards the entry that a PC other than 0 names, and traps if it
+// names none. Where start is the only entry, there is nothing to test.
 func (w *writer) dispatch(nests []*nest, start *segment) {
 	entries := map[int]*segment{}
 	elsewhere := false
