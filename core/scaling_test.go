@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"math/rand/v2"
 	"runtime"
 	"slices"
 	"strings"
@@ -24,6 +25,18 @@ func row(decisions int) *model.Model {
 	return b.Model
 }
 
+// distracted shows each decision a coin that tells it nothing.
+func distracted(m *model.Model) *model.Model {
+	b := builder{Model: m, random: rand.New(rand.NewPCG(1, 1))}
+	for i, n := range m.Nodes {
+		if n.Type == model.Decision {
+			b.chance(name("coin", i), nil)
+			m.Nodes[i].Parents = append(n.Parents, name("coin", i))
+		}
+	}
+	return m
+}
+
 // byKind lists the nodes by name, which puts those of each team far apart.
 func byKind(m *model.Model) *model.Model {
 	slices.SortFunc(m.Nodes, func(a, b model.Node) int { return strings.Compare(a.Name, b.Name) })
@@ -32,12 +45,13 @@ func byKind(m *model.Model) *model.Model {
 
 func TestWorkAndMemoryGrowWithTheSizeOfAModelAndNoFaster(t *testing.T) {
 	for shape, build := range map[string]func(int) *model.Model{
-		"a fully observed chain": func(n int) *model.Model { return ring(2, n, model.Full) },
-		"a hidden chain":         tracking,
-		"independent teams":      func(n int) *model.Model { return byKind(teams(n, false)) },
-		"a chain of teams":       func(n int) *model.Model { return teams(n, true) },
-		"one cause of all":       symptoms,
-		"a row":                  row,
+		"a fully observed chain":     func(n int) *model.Model { return ring(2, n, model.Full) },
+		"a hidden chain":             tracking,
+		"independent teams":          func(n int) *model.Model { return byKind(teams(n, false)) },
+		"a chain of teams":           func(n int) *model.Model { return teams(n, true) },
+		"one cause of all":           symptoms,
+		"a chain with useless signs": func(n int) *model.Model { return distracted(pigs(n, model.Limited)) },
+		"a row":                      row,
 	} {
 		cost := func(size int) (work int64, bytes uint64) {
 			var before, after runtime.MemStats

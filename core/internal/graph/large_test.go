@@ -104,6 +104,20 @@ func TestRelevanceLooksAtFewEffectsOfACommonCause(t *testing.T) {
 	}
 }
 
+func TestADiagramIsReducedAlikeInsideALargeOne(t *testing.T) {
+	for seed := range uint64(500) {
+		small := randomDiagram(seed, 80)
+		nodes := slices.Clone(small.Nodes)
+		for len(nodes) < 400 {
+			nodes = append(nodes, chance(len(nodes)))
+		}
+		got, want := graph.Reduce(diagram.New(nodes, small.Utilities), nil, nil), graph.Reduce(small, nil, nil)
+		if !slices.EqualFunc(got.Nodes, want.Nodes, func(a, b diagram.Node) bool { return slices.Equal(a.Family(), b.Family()) }) {
+			t.Fatalf("seed %d: the reductions differ", seed)
+		}
+	}
+}
+
 func families(d *diagram.Diagram) (scopes []factor.Scope) {
 	for _, n := range d.Nodes {
 		scopes = append(scopes, n.Family())

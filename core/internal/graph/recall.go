@@ -59,10 +59,10 @@ func (r *Recall) Sees(decision, v factor.Var) bool {
 // Seen lists all that a decision of the original diagram sees, or gives false if that is more than most.
 func (r *Recall) Seen(decision factor.Var, most int) (factor.Scope, bool) {
 	seen := r.seen[r.Stage(decision)]
-	if seen.count() > most {
-		return nil, false
+	if seen == nil || seen.size > most {
+		return nil, seen == nil
 	}
-	vars := make(factor.Scope, 0, seen.count())
+	vars := make(factor.Scope, 0, seen.size)
 	seen.each(0, r.span, func(i int) { vars = append(vars, r.diagram.Nodes[i].Var) })
 	return vars, true
 }

@@ -3,7 +3,6 @@ package graph
 import (
 	"math"
 	"slices"
-	"strconv"
 
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
@@ -61,11 +60,7 @@ type reduction struct {
 }
 
 func (r *reduction) pass() bool {
-	stages := Stages(r.Diagram)
-	if r.memory != nil {
-		stages = stagesBy(r.Diagram, func(n *diagram.Node) string { return strconv.Itoa(r.memory.Stage(n.Var)) })
-	}
-	for _, stage := range slices.Backward(stages) {
+	for _, stage := range slices.Backward(r.stages()) {
 		own, q := r.Node(stage[0]).Parents, r.question(stage)
 		for _, decision := range slices.Backward(stage) {
 			if r.links[r.At(decision)].settled || r.memory == nil && len(own) == 0 && r.tangled {
@@ -79,10 +74,19 @@ func (r *reduction) pass() bool {
 	return true
 }
 
+func (r *reduction) stages() []factor.Scope {
+	if r.memory == nil {
+		return Stages(r.Diagram)
+	}
+	return stagesBy(r.Diagram, func(n *diagram.Node) int { return r.memory.Stage(n.Var) })
+}
+
 // question asks about any decision of a stage, which the others join where they matter.
 func (r *reduction) question(stage factor.Scope) Question {
 	// Writing out a memory is worth it only if it is short, or a long chain would take quadratic time.
 	const shortMemory = 16
+	// In a small diagram no search is long.
+	const smallDiagram = 256
 	q := Question{before: r.At(stage[0]), joins: r.siblings.Fill(stage).Has}
 	seen, listed := r.Node(stage[0]).Parents, true
 	if r.memory != nil {
@@ -92,10 +96,14 @@ func (r *reduction) question(stage factor.Scope) Question {
 			return all
 		}
 	}
-	if listed {
-		q.Observed, q.Listed, q.enough, q.Skim = r.observed.Fill(seen, stage).Has, &seen, len(seen), r.Unsteered(seen)
-	} else {
+	if !listed {
 		q.Observed = func(v factor.Var) bool { return r.siblings.Has(v) || r.memory.Sees(stage[0], v) }
+		return q
+	}
+	q.Observed, q.Listed, q.Skim = r.observed.Fill(seen, stage).Has, &seen, r.Unsteered(seen)
+	q.hasty, q.enough = true, len(seen)
+	if r.memory == nil && len(r.Nodes) > smallDiagram {
+		q.enough = len(seen.Filter(func(v factor.Var) bool { return !r.shielded(v, q.Observed) }))
 	}
 	return q
 }

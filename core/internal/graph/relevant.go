@@ -25,8 +25,9 @@ type Question struct {
 	joins func(factor.Var) bool
 	// sees overrides the parents of a decision that is not settled.
 	sees func(factor.Var) factor.Scope
-	// enough ends the search once it has met another decision and this many observations.
+	// enough is the most observations that can matter. A hasty search ends once it has met them and another decision.
 	enough int
+	hasty  bool
 }
 
 // Relevance is the submodel that answers a Question.
@@ -73,7 +74,7 @@ func (s *Sweep) Relevant(q Question) (r Relevance) {
 		s.descend(s.At(d), &r)
 	}
 	for next := 0; next < len(s.visits); next++ {
-		if q.enough > 0 && len(r.Policies) > 0 && len(r.Observed) >= q.enough {
+		if q.hasty && len(r.Policies) > 0 && len(r.Observed) >= q.enough {
 			break
 		}
 		s.receive(s.visits[next], &q, &r)

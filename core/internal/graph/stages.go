@@ -11,15 +11,16 @@ func Stages(d *diagram.Diagram) []factor.Scope {
 	return stagesBy(d, func(n *diagram.Node) string { return n.Parents.Key() })
 }
 
-func stagesBy(d *diagram.Diagram, key func(*diagram.Node) string) (stages []factor.Scope) {
-	stageOf := map[string]int{}
+func stagesBy[Key comparable](d *diagram.Diagram, key func(*diagram.Node) Key) (stages []factor.Scope) {
+	stageOf := map[Key]int{}
 	for i := range d.Nodes {
 		if n := &d.Nodes[i]; n.IsDecision() {
 			k := key(n)
-			if _, known := stageOf[k]; !known {
-				stageOf[k], stages = len(stages), append(stages, nil)
+			if stage, known := stageOf[k]; known {
+				stages[stage] = append(stages[stage], n.Var)
+			} else {
+				stageOf[k], stages = len(stages), append(stages, factor.Scope{n.Var})
 			}
-			stages[stageOf[k]] = append(stages[stageOf[k]], n.Var)
 		}
 	}
 	return stages

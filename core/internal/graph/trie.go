@@ -2,24 +2,24 @@ package graph
 
 import "math/bits"
 
-// A trie is a set of the numbers below a span, which is 64 times a power of two. It is never changed, so a set
-// shares with those that it was made from all but the paths to where they differ. Nil is the empty set.
+// A trie is a set of the numbers below a span. It is never changed, so a set shares with
+// those that it was made from all but the paths to where they differ. Nil is the empty set.
 type trie struct {
-	halves [2]*trie
+	branches [fanOut]*trie
 	// word has the members of a leaf.
 	word uint64
 	size int
 }
 
-const leafSpan = 64
+const leafSpan, fanOut = 64, 8
 
 // spanOf is the least span that holds n numbers.
-func spanOf(n int) int { return leafSpan << bits.Len(uint(n/leafSpan)) }
-
-func leaf(word uint64) *trie { return &trie{word: word, size: bits.OnesCount64(word)} }
-
-func fork(halves [2]*trie) *trie {
-	return &trie{halves: halves, size: halves[0].count() + halves[1].count()}
+func spanOf(n int) int {
+	span := leafSpan
+	for span < n {
+		span *= fanOut
+	}
+	return span
 }
 
 func (t *trie) count() int {
@@ -30,23 +30,27 @@ func (t *trie) count() int {
 }
 
 func (t *trie) has(i, span int) bool {
-	for ; t != nil && span > leafSpan; span /= 2 {
-		t = t.halves[min(i&(span/2), 1)]
+	for t != nil && span > leafSpan {
+		span /= fanOut
+		t = t.branches[i/span%fanOut]
 	}
 	return t != nil && t.word>>(i%leafSpan)&1 != 0
 }
 
+// with adds a number that is not yet a member.
 func (t *trie) with(i, span int) *trie {
-	var old trie
+	grown := &trie{}
 	if t != nil {
-		old = *t
+		*grown = *t
 	}
-	if span == leafSpan {
-		return leaf(old.word | 1<<(i%leafSpan))
+	if grown.size++; span == leafSpan {
+		grown.word |= 1 << (i % leafSpan)
+		return grown
 	}
-	half := &old.halves[min(i&(span/2), 1)]
-	*half = (*half).with(i, span/2)
-	return fork(old.halves)
+	span /= fanOut
+	branch := &grown.branches[i/span%fanOut]
+	*branch = (*branch).with(i, span)
+	return grown
 }
 
 // union returns an operand that holds the other, as is usual along a chain.
@@ -54,26 +58,28 @@ func (t *trie) union(u *trie) *trie {
 	if t.count() < u.count() {
 		t, u = u, t
 	}
-	switch {
-	case u == nil || u == t:
+	if u == nil || u == t {
 		return t
-	case u.word&^t.word != 0:
-		return leaf(t.word | u.word)
 	}
-	if halves := [2]*trie{t.halves[0].union(u.halves[0]), t.halves[1].union(u.halves[1])}; halves != t.halves {
-		return fork(halves)
+	both := trie{word: t.word | u.word, size: bits.OnesCount64(t.word | u.word)}
+	for k, branch := range t.branches {
+		both.branches[k] = branch.union(u.branches[k])
+		both.size += both.branches[k].count()
 	}
-	return t
+	if both.size == t.size {
+		return t
+	}
+	return new(both)
 }
 
 // each visits the members in order, with first added to them.
 func (t *trie) each(first, span int, visit func(int)) {
-	if t == nil {
-		return
-	}
 	for word := t.word; word != 0; word &= word - 1 {
 		visit(first + bits.TrailingZeros64(word))
 	}
-	t.halves[0].each(first, span/2, visit)
-	t.halves[1].each(first+span/2, span/2, visit)
+	for k, branch := range t.branches {
+		if branch != nil {
+			branch.each(first+k*span/fanOut, span/fanOut, visit)
+		}
+	}
 }

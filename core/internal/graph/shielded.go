@@ -1,0 +1,44 @@
+package graph
+
+import (
+	"slices"
+
+	"limid/core/internal/factor"
+)
+
+// shielded reports whether a short search from an observation shows that no utility which a
+// decision affects depends on it, given the others. Relevant can learn that only by going through all that is relevant.
+func (s *Sweep) shielded(observation factor.Var, observed func(factor.Var) bool) bool {
+	const mostVisits = 64
+	steered := func(term *Term) bool { return !term.gone && !s.Unsteered(term.Scope) }
+	visits := append(make([]visit, 0, mostVisits), visit{int32(s.At(observation)), fromChild})
+	send := func(to int32, way uint8) {
+		if !slices.Contains(visits, visit{to, way}) {
+			visits = append(visits, visit{to, way})
+		}
+	}
+	for next := 0; next < len(visits); next++ {
+		at, l := visits[next], &s.links[visits[next].node]
+		hidden := next == 0 || !observed(s.Nodes[at.node].Var)
+		if hidden == (at.way == fromChild) {
+			if len(visits)+len(l.parents) > mostVisits {
+				return false
+			}
+			for _, v := range l.parents {
+				send(int32(s.At(v)), fromChild)
+			}
+		}
+		if !hidden {
+			continue
+		}
+		if len(visits)+len(l.children)+len(l.terms) > mostVisits || slices.ContainsFunc(l.terms, steered) {
+			return false
+		}
+		for _, child := range l.children {
+			if !s.links[child].settled || slices.Contains(l.watchers, child) {
+				send(child, fromParent)
+			}
+		}
+	}
+	return true
+}
