@@ -9,28 +9,37 @@ import (
 )
 
 // walk marks the tables that one traversal has met.
-type walk struct{ tables []*Table }
+type walk struct{ met []numbered }
 
-// ancestry lists every planned table that the outputs need, operands first.
+// numbered has a table's serial at hand, so that sorting need not fetch it from all over the memory.
+type numbered struct {
+	serial uint64
+	*Table
+}
+
+// ancestry lists every planned table that the outputs need, operands first, and tells each its index.
 func ancestry(outputs []*Table) []*Table {
 	w := &walk{}
 	meet := func(t *Table) {
 		if t.recipe != nil && t.visitor != w {
 			t.visitor = w
-			w.tables = append(w.tables, t)
+			w.met = append(w.met, numbered{t.serial, t})
 		}
 	}
 	for _, t := range outputs {
 		meet(t)
 	}
-	for i := 0; i < len(w.tables); i++ {
-		for _, arg := range w.tables[i].args {
+	for i := 0; i < len(w.met); i++ {
+		for _, arg := range w.met[i].args {
 			meet(arg.Table)
 		}
 	}
-	tables := w.tables
-	w.tables = nil
-	slices.SortFunc(tables, func(a, b *Table) int { return cmp.Compare(a.serial, b.serial) })
+	slices.SortFunc(w.met, func(a, b numbered) int { return cmp.Compare(a.serial, b.serial) })
+	tables := make([]*Table, len(w.met))
+	for i, t := range w.met {
+		tables[i], t.index = t.Table, int32(i)
+	}
+	w.met = nil
 	return tables
 }
 
@@ -90,14 +99,10 @@ const ownMemory = -1
 func NewPlan(outputs ...*Table) *Plan {
 	p := &Plan{tables: ancestry(outputs)}
 	p.Cost, p.places = measure(p.tables), make([]float64, len(p.tables))
-	index := func(t *Table) int {
-		i, _ := slices.BinarySearchFunc(p.tables, t.serial, func(u *Table, serial uint64) int { return cmp.Compare(u.serial, serial) })
-		return i
-	}
 	p.Bytes = 0
 	for _, t := range outputs {
-		if t.recipe != nil && p.places[index(t)] != ownMemory {
-			p.places[index(t)] = ownMemory
+		if t.recipe != nil && p.places[t.index] != ownMemory {
+			p.places[t.index] = ownMemory
 			p.Bytes += cellBytes * t.Scope.Cells()
 		}
 	}
@@ -109,7 +114,7 @@ func NewPlan(outputs ...*Table) *Plan {
 			if arg.recipe == nil {
 				continue
 			}
-			if j := index(arg.Table); !placed[j] && p.places[j] != ownMemory {
+			if j := arg.index; !placed[j] && p.places[j] != ownMemory {
 				placed[j], p.places[j] = true, memory.take(arg.Scope.Cells())
 			}
 		}

@@ -24,6 +24,8 @@ type recipe struct {
 	// varies is set where the table depends on an input.
 	varies bool
 
+	// index is the place in the last ancestry that had the table.
+	index   int32
 	visitor *walk
 	loops   []placed
 	// What an Engine keeps between runs.

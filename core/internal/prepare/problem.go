@@ -103,8 +103,18 @@ func (p *Problem) earliestFirst() []int {
 			depths[i] = max(depths[i], depths[parent]+1)
 		}
 	}
-	order := slices.Clone(p.Order)
-	slices.SortStableFunc(order, func(a, b int) int { return depths[a] - depths[b] })
+	// A counting sort: next becomes, for each depth, the place of its next node.
+	next, order := make([]int, len(p.Nodes)+1), make([]int, len(p.Nodes))
+	for _, depth := range depths {
+		next[depth+1]++
+	}
+	for depth := range p.Nodes {
+		next[depth+1] += next[depth]
+	}
+	for _, i := range p.Order {
+		order[next[depths[i]]] = i
+		next[depths[i]]++
+	}
 	return order
 }
 
