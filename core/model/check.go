@@ -110,23 +110,32 @@ func (t tableCheck) size() *Error {
 func (t tableCheck) probabilities() (table []float64, zeroRows []int, err *Error) {
 	n := &t.Nodes[t.node]
 	table, width, copied := n.Table, len(n.States), false
-	for at := soundPrefix(table, width); at < len(table); at += width + soundPrefix(table[at+width:], width) {
-		sum, err := t.rowSum(at, width)
-		if err != nil {
-			return nil, nil, err
-		}
+	err = t.unsoundRows(func(at int, sum float64) {
 		if !copied {
 			table, copied = slices.Clone(table), true
 		}
 		if sum == 0 {
 			table[at], zeroRows = 1, append(zeroRows, at/width)
-			continue
+			return
 		}
 		for k := at; k < at+width; k++ {
 			table[k] /= sum
 		}
+	})
+	return table, zeroRows, err
+}
+
+// unsoundRows shows mend the first cell and the sum of each row that is rounded or all zero, and fails at any worse.
+func (t tableCheck) unsoundRows(mend func(at int, sum float64)) *Error {
+	table, width := t.Nodes[t.node].Table, len(t.Nodes[t.node].States)
+	for at := soundPrefix(table, width); at < len(table); at += width + soundPrefix(table[at+width:], width) {
+		sum, err := t.rowSum(at, width)
+		if err != nil {
+			return err
+		}
+		mend(at, sum)
 	}
-	return table, zeroRows, nil
+	return nil
 }
 
 // soundPrefix counts the cells before the first row that needs a closer look.

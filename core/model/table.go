@@ -59,7 +59,7 @@ func (c *Checked) decodeTable(i int, object map[string]any, room *int) *Error {
 	switch t := (tableCheck{c, i, source}); n.Type {
 	case Chance:
 		n.Table = f.cells
-		_, _, err = t.probabilities()
+		err = t.unsoundRows(func(int, float64) {})
 	case Utility:
 		n.Table = f.cells
 		_, err = t.utilities(0)
