@@ -37,8 +37,9 @@ type Relaxation struct {
 	Shifts []*factor.Table
 	// Rounding is what to add to a bound for the shifts as they start.
 	Rounding float64
-	Width    int
 
+	// settledWidth is that of the widest plan that was run at once.
+	settledWidth int
 	// delayed is set where a delay made a difference.
 	delayed bool
 	// compromised is set once a term was split or a delay shortened.
@@ -121,7 +122,7 @@ func (r *Relaxation) settleAll(tables []*factor.Table) []*factor.Table {
 		return tables
 	}
 	plan := factor.NewPlan(tables...)
-	if r.Width = max(r.Width, plan.Width); !plan.RunIn(r.store) {
+	if r.settledWidth = max(r.settledWidth, plan.Width); !plan.RunIn(r.store) {
 		r.OutOfMemory = r.Budget.Stopped() == ""
 		return tables
 	}
@@ -191,11 +192,11 @@ func (r *Relaxation) Value() (float64, bool) {
 	if !r.Refresh(r.Total) {
 		return 0, false
 	}
-	if !r.shape.Fixed {
-		r.Width = factor.Measure(r.Total).Width
-	}
 	return r.Total.Values[0] + r.Rounding, true
 }
+
+// Width is that of the widest table.
+func (r *Relaxation) Width() int { return max(r.settledWidth, factor.Measure(r.Total).Width) }
 
 // rounding covers the digits lost in adding and taking away large shifts.
 func rounding(shifts []float64) (sum float64) {

@@ -84,7 +84,7 @@ func (l *ladder) relax(shape Shape) (*Relaxation, float64) {
 	if relaxation != nil {
 		if value, ok := relaxation.Value(); ok {
 			l.record.Cap(value)
-			l.record.Widen(relaxation.Width)
+			l.record.Widen(relaxation.Width())
 			l.exhausted = l.exhausted || shape.Delay == WholeHistory && relaxation.Tightest()
 			return relaxation, value
 		}
