@@ -50,7 +50,11 @@ func load(name string, method core.Method, files format.Files) func() {
 		return func() { reduce(m) }
 	case "planning":
 		d := reduce(parse())
-		return func() { plan(d) }
+		rest := planMessages(d).Send(diagram.Strategy{}, newBudget())
+		return func() {
+			planMessages(d)
+			planTrees(rest)
+		}
 	default:
 		m := parse()
 		return func() {
@@ -58,6 +62,8 @@ func load(name string, method core.Method, files format.Files) func() {
 		}
 	}
 }
+
+var mostCells = expect.TableLimit(core.DefaultMemory)
 
 func newBudget() *budget.Budget {
 	return budget.New(context.Background(), budget.Limits{Memory: core.DefaultMemory})
@@ -68,15 +74,14 @@ func reduce(m *model.Model) *diagram.Diagram {
 	return must(must(prepare.New(m, nil, newBudget())).Reduced())
 }
 
-// plan finds the submodel tree and plans its messages and, unless they settle everything, a junction tree for each part.
-func plan(d *diagram.Diagram) {
-	b, tree := newBudget(), submodel.Decompose(d)
-	cells := expect.TableLimit(b.Room())
-	if submodel.Pass(d, tree, submodel.Limits{Cells: cells, Rows: cells}, b).Sent == len(tree) {
-		return
-	}
-	for _, part := range d.Parts() {
-		if _, fits := jtree.Plan(part, cells, b); !fits {
+func planMessages(d *diagram.Diagram) *submodel.Messages {
+	return submodel.Pass(d, submodel.Decompose(d), submodel.Limits{Cells: mostCells, Rows: mostCells}, newBudget())
+}
+
+// planTrees lays out a junction tree for each part that the messages leave.
+func planTrees(rest *diagram.Diagram) {
+	for _, part := range rest.Parts() {
+		if _, fits := jtree.Plan(part, mostCells, newBudget()); !fits {
 			log.Fatal("no junction tree fits")
 		}
 	}
