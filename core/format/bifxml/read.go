@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"limid/core/format/internal/diagram"
+	"limid/core/format/internal/draft"
 	"limid/core/format/internal/scan"
 	"limid/core/format/internal/xmltree"
 	"limid/core/model"
@@ -18,12 +18,12 @@ var types = map[string]model.Type{"": model.Chance, "nature": model.Chance, "cha
 func Read(text string) (_ *model.Model, err error) {
 	defer scan.Catch(&err)
 	network := xmltree.Parse(text, "BIF").Need("NETWORK")
-	var b diagram.Builder
-	diagram.Describe(&b.Notes, network.Child("NAME").Text(), "")
+	var b draft.Builder
+	draft.Describe(&b.Notes, network.Child("NAME").Text(), "")
 	for e := range network.All("VARIABLE") {
 		readVariable(&b, e)
 	}
-	definitions := map[*diagram.Node]*xmltree.Element{}
+	definitions := map[*draft.Node]*xmltree.Element{}
 	for _, tag := range []string{"DEFINITION", "PROBABILITY"} { // the second is its older name
 		for e := range network.All(tag) {
 			n := b.Find(e.Line, e.Need("FOR").Text())
@@ -38,7 +38,7 @@ func Read(text string) (_ *model.Model, err error) {
 	return b.Finish(model.Limited), nil
 }
 
-func readVariable(b *diagram.Builder, e *xmltree.Element) {
+func readVariable(b *draft.Builder, e *xmltree.Element) {
 	n := b.Add(e.Line, e.Need("NAME").Text(), types[strings.ToLower(e.Attr("TYPE"))])
 	if n.Type == "" {
 		n.Refuse("variables of type "+model.Quote(e.Attr("TYPE")), "")
@@ -55,14 +55,14 @@ func readVariable(b *diagram.Builder, e *xmltree.Element) {
 		}
 		switch key, value = strings.TrimSpace(key), strings.TrimSpace(value); {
 		case key == "description" && value != n.Name:
-			diagram.Describe(&n.Notes, value, "")
+			draft.Describe(&n.Notes, value, "")
 		case key == "position":
 			n.Place(strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune("(, )", r) })...)
 		}
 	}
 }
 
-func readDefinition(n *diagram.Node, e *xmltree.Element) {
+func readDefinition(n *draft.Node, e *xmltree.Element) {
 	for given := range e.All("GIVEN") {
 		n.Parents = append(n.Parents, given.Text())
 	}
@@ -72,14 +72,14 @@ func readDefinition(n *diagram.Node, e *xmltree.Element) {
 	}
 	n.Line, n.Table = e.Need("TABLE").Line, e.Need("TABLE").Numbers()
 	if n.Type == model.Chance && len(n.States) > 0 && inPercent(n.Table, len(n.States)) {
-		n.Table = diagram.Scaled(n.Table, 0.01)
+		n.Table = draft.Scaled(n.Table, 0.01)
 	}
 }
 
 // inPercent reports whether every row sums to 100. pyAgrum takes such a table, since the factor cancels.
 func inPercent(table []float64, width int) bool {
 	for row := range slices.Chunk(table, width) {
-		if math.Abs(diagram.Sum(row)/100-1) > model.RoundingSlack {
+		if math.Abs(draft.Sum(row)/100-1) > model.RoundingSlack {
 			return false
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"limid/core/format/internal/diagram"
+	"limid/core/format/internal/draft"
 	"limid/core/format/internal/scan"
 	"limid/core/model"
 )
@@ -32,7 +32,7 @@ func Read(text string) (_ *model.Model, err error) {
 	p.Expect("")
 
 	r := reader{earlier: map[string]*object{}}
-	diagram.Describe(&r.Notes, network.text("title"), network.text("comment"))
+	draft.Describe(&r.Notes, network.text("title"), network.text("comment"))
 	var nodes []*object
 	for _, o := range network.objects {
 		if o.kind != "node" && o.kind != "param" {
@@ -51,7 +51,7 @@ func Read(text string) (_ *model.Model, err error) {
 }
 
 type reader struct {
-	diagram.Builder
+	draft.Builder
 	earlier map[string]*object
 }
 
@@ -87,7 +87,7 @@ func (r *reader) declare(o *object) {
 	case o.has("evidence") || o.has("value") || o.has("likelihood"):
 		n.Refuse("findings saved in the file", "Remove the findings in Netica, and pass them as the evidence option.")
 	}
-	diagram.Describe(&n.Notes, o.text("title"), o.text("comment"))
+	draft.Describe(&n.Notes, o.text("title"), o.text("comment"))
 	for _, visual := range o.objects {
 		n.Place(visual.texts("center")...)
 	}
@@ -98,23 +98,23 @@ func (r *reader) declare(o *object) {
 
 func isContinuous(o *object) bool { return o.text("discrete") == "FALSE" }
 
-func (r *reader) states(n *diagram.Node, o *object) []string {
+func (r *reader) states(n *draft.Node, o *object) []string {
 	switch {
 	case o.has("states"):
 		return o.texts("states")
 	case o.has("statetitles"):
-		return diagram.Distinct(o.texts("statetitles"))
+		return draft.Distinct(o.texts("statetitles"))
 	case isContinuous(o) && o.has("levels"):
-		return diagram.Distinct(diagram.Intervals(o.texts("levels")))
+		return draft.Distinct(draft.Intervals(o.texts("levels")))
 	case isContinuous(o):
 		n.Refuse("continuous nodes", "Discretize it in Netica.")
 	case o.has("numstates"):
 		return r.Numerals(n.Line, n.Name, o.fields["numstates"].words[0].Count("a number of states"))
 	}
-	return diagram.Distinct(o.texts("levels"))
+	return draft.Distinct(o.texts("levels"))
 }
 
-func (r *reader) define(n *diagram.Node, o *object) {
+func (r *reader) define(n *draft.Node, o *object) {
 	for _, name := range n.Parents {
 		if parent := r.earlier[name]; parent != nil && parent.text("kind") == "CONSTANT" {
 			n.Refuse("links from a constant, here "+model.Quote(name)+",", "")
@@ -141,13 +141,13 @@ func (r *reader) define(n *diagram.Node, o *object) {
 	}
 }
 
-func refuseUndefined(n *diagram.Node, t scan.Token) {
+func refuseUndefined(n *draft.Node, t scan.Token) {
 	if t.Is("*") || !t.Quoted && strings.HasPrefix(t.Text, "@") {
 		scan.Refuse(t.Line, n.Name, "table entries without a value ("+model.Label(t.Text)+")", "Fill them in.")
 	}
 }
 
-func readNumbers(n *diagram.Node, f field) {
+func readNumbers(n *draft.Node, f field) {
 	n.Line, n.Table = f.line, make([]float64, len(f.words))
 	for k, t := range f.words {
 		if n.Type == model.Utility || !t.Is(impossible) {
@@ -171,7 +171,7 @@ func levelsOf(o *object) []float64 {
 
 // result finds the state that an entry of a function table stands for: by its
 // name, by its index as in #2, or by a value among the node's levels.
-func result(n *diagram.Node, t scan.Token, levels []float64, continuous bool) int {
+func result(n *draft.Node, t scan.Token, levels []float64, continuous bool) int {
 	if t.Is(impossible) {
 		return -1
 	}

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"limid/core/format/internal/diagram"
+	"limid/core/format/internal/draft"
 	"limid/core/format/internal/scan"
 	"limid/core/model"
 )
@@ -21,7 +21,7 @@ func Read(text string) (_ *model.Model, err error) {
 	if rest := strings.TrimLeft(text[r.InputOffset():], " \t\r\n"); rest != "" {
 		scan.Fail(r.lineAt(int64(len(text)-len(rest))), "there is more text after the model. Remove it.")
 	}
-	m, err := model.Decode(tree, diagram.MaxExpansion+len(text)/2)
+	m, err := model.Decode(tree, draft.MaxExpansion+len(text)/2)
 	if err == nil {
 		_, err = model.Check(m)
 	}

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"limid/core/format/internal/diagram"
+	"limid/core/format/internal/draft"
 	"limid/core/format/internal/scan"
 	"limid/core/model"
 )
@@ -15,7 +15,7 @@ var syntax = scan.Syntax{Marks: "{}()=;|,:", Comment: "%", Strings: true}
 // Read returns the checked model, with limited recall.
 func Read(text string) (_ *model.Model, err error) {
 	defer scan.Catch(&err)
-	r := reader{Lexer: scan.NewLexer(text, 1, syntax), defined: map[*diagram.Node]bool{}}
+	r := reader{Lexer: scan.NewLexer(text, 1, syntax), defined: map[*draft.Node]bool{}}
 	if r.Accept("class") {
 		r.Word("the name of the class")
 		r.Expect("{")
@@ -37,8 +37,8 @@ const flatten = "Save the network from Hugin as a plain NET file."
 
 type reader struct {
 	*scan.Lexer
-	diagram.Builder
-	defined map[*diagram.Node]bool
+	draft.Builder
+	defined map[*draft.Node]bool
 }
 
 func (r *reader) readUntil(end string) {
@@ -48,7 +48,7 @@ func (r *reader) readUntil(end string) {
 		switch t := r.Word(want); t.Text {
 		case "net":
 			a := r.attributes()
-			diagram.Describe(&r.Notes, "", a.text("HR_Desc"))
+			draft.Describe(&r.Notes, "", a.text("HR_Desc"))
 		case "node":
 			r.readNode(model.Chance)
 		case "decision":
@@ -133,7 +133,7 @@ func (r *reader) readNode(kind model.Type) {
 	name := r.Word("the name of a node")
 	n := r.Add(name.Line, name.Text, kind)
 	a := r.attributes()
-	diagram.Describe(&n.Notes, a.text("label"), a.text("HR_Desc"))
+	draft.Describe(&n.Notes, a.text("label"), a.text("HR_Desc"))
 	n.Place(a.texts("position")...)
 	if kind == model.Utility {
 		return
@@ -142,14 +142,14 @@ func (r *reader) readNode(kind model.Type) {
 	labels, values := a.texts("states"), a.texts("state_values")
 	switch a.text("subtype") {
 	case "interval":
-		values = diagram.Intervals(values)
+		values = draft.Intervals(values)
 	case "boolean":
 		values = []string{"false", "true"}
 	}
 	if labels == nil || len(labels) == len(values) && slices.Contains(labels, "") {
 		labels = values
 	}
-	n.States = diagram.Distinct(labels)
+	n.States = draft.Distinct(labels)
 }
 
 func (r *reader) readPotential() {
@@ -179,7 +179,7 @@ func (r *reader) readPotential() {
 
 // refuseExpressions looks ahead, since expressions have a grammar of their own.
 // Hugin computes the table from them anew, so any data beside them may be stale.
-func (r *reader) refuseExpressions(n *diagram.Node) {
+func (r *reader) refuseExpressions(n *draft.Node) {
 	for ahead := *r.Lexer; !ahead.Peek().Is("}") && !ahead.Peek().Is(""); {
 		if t := ahead.Next(); t.Is("model_data") && ahead.Accept("=") && ahead.Accept("(") && !ahead.Accept(")") {
 			scan.Refuse(t.Line, n.Name, "tables given by expressions (model_data)", "Switch the table to manual entry in Hugin.")
@@ -189,7 +189,7 @@ func (r *reader) refuseExpressions(n *diagram.Node) {
 
 // complete does as Hugin does: it takes missing data as even odds or as no
 // utility, and scales each row of a chance node to sum to 1.
-func (r *reader) complete(n *diagram.Node) {
+func (r *reader) complete(n *draft.Node) {
 	if n.Table == nil && n.Type != model.Decision {
 		r.Tabulate(n, func([]int) float64 { return float64(min(len(n.States), 1)) })
 	}
@@ -198,7 +198,7 @@ func (r *reader) complete(n *diagram.Node) {
 	}
 	for row := range slices.Chunk(n.Table, len(n.States)) {
 		const noise = 1e-14
-		if sum := diagram.Sum(row); sum > 0 && !math.IsInf(sum, 0) && math.Abs(sum-1) > noise {
+		if sum := draft.Sum(row); sum > 0 && !math.IsInf(sum, 0) && math.Abs(sum-1) > noise {
 			for k := range row {
 				row[k] /= sum
 			}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"limid/core/format/internal/diagram"
+	"limid/core/format/internal/draft"
 	"limid/core/format/internal/export"
 	"limid/core/format/internal/recall"
 	"limid/core/format/internal/scan"
@@ -40,7 +40,7 @@ func Write(m *model.Model) (_ []byte, err error) {
 	for i := range m.Nodes {
 		writeNode(&w, m, i)
 	}
-	index := diagram.Index(export.Names(m))
+	index := draft.Index(export.Names(m))
 	for _, n := range m.Nodes {
 		fmt.Fprintf(&w, "\npotential (%s)\n{\n", strings.TrimSuffix(n.Name+" | "+strings.Join(n.Parents, " "), " | "))
 		if n.Type != model.Decision {

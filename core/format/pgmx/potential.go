@@ -3,7 +3,7 @@ package pgmx
 import (
 	"slices"
 
-	"limid/core/format/internal/diagram"
+	"limid/core/format/internal/draft"
 	"limid/core/format/internal/scan"
 	"limid/core/format/internal/xmltree"
 	"limid/core/model"
@@ -15,20 +15,20 @@ type cell = func(states []int) float64
 // compiler turns the potential of one node, and those nested in it, into cells.
 type compiler struct {
 	*reader
-	node *diagram.Node
+	node *draft.Node
 	// place is each variable's axis in the node's table.
-	place map[*diagram.Node]int
+	place map[*draft.Node]int
 	// labelled are the potentials that a tree's branches can refer to, and done those compiled so far.
 	labelled map[string]*xmltree.Element
 	done     map[*xmltree.Element]cell
 }
 
-func newCompiler(r *reader, n *diagram.Node, potential *xmltree.Element) *compiler {
+func newCompiler(r *reader, n *draft.Node, potential *xmltree.Element) *compiler {
 	c := &compiler{reader: r, node: n, labelled: map[string]*xmltree.Element{}, done: map[*xmltree.Element]cell{}}
 	if kind := potential.Attr("type"); kind == "Function" || kind == "Linear combination" {
 		c.refuse(potential) // by its own name, before its parents are found to be utilities
 	}
-	c.place = diagram.Index(r.Axes(n))
+	c.place = draft.Index(r.Axes(n))
 	for _, branch := range potential.Descendants("Branch") {
 		if label := branch.Child("Label"); label != nil {
 			c.labelled[label.Text()] = branch.Need("Potential")
@@ -69,7 +69,7 @@ func (c *compiler) compile(e *xmltree.Element, depth int) cell {
 
 func constant(x float64) cell { return func([]int) float64 { return x } }
 
-func (c *compiler) axis(e *xmltree.Element, v *diagram.Node) int {
+func (c *compiler) axis(e *xmltree.Element, v *draft.Node) int {
 	axis, known := c.place[v]
 	if !known {
 		scan.Fail(e.Line, "%s: the potential depends on %s, which is not a parent.", model.Label(c.node.Name), model.Label(v.Name))
@@ -78,7 +78,7 @@ func (c *compiler) axis(e *xmltree.Element, v *diagram.Node) int {
 }
 
 // values reads a table, in which the first variable is fastest, and returns its axes slowest first.
-func (c *compiler) values(e *xmltree.Element) (axes []*diagram.Node, values []float64) {
+func (c *compiler) values(e *xmltree.Element) (axes []*draft.Node, values []float64) {
 	axes = c.scope(e)
 	if len(axes) > 0 && axes[0] == c.node && c.node.Type == model.Utility {
 		axes = axes[1:]
@@ -90,15 +90,15 @@ func (c *compiler) values(e *xmltree.Element) (axes []*diagram.Node, values []fl
 	}
 	slices.Reverse(axes)
 	list := e.Need("Values")
-	if values = list.Numbers(); len(values) != diagram.Cells(axes) {
-		scan.Fail(list.Line, "%s: the table has %d values, not %d.", model.Label(c.node.Name), len(values), diagram.Cells(axes))
+	if values = list.Numbers(); len(values) != draft.Cells(axes) {
+		scan.Fail(list.Line, "%s: the table has %d values, not %d.", model.Label(c.node.Name), len(values), draft.Cells(axes))
 	}
 	return axes, values
 }
 
 func (c *compiler) table(e *xmltree.Element) cell {
 	axes, values := c.values(e)
-	return diagram.Lookup(values, axes, c.place)
+	return draft.Lookup(values, axes, c.place)
 }
 
 func (c *compiler) delta(e *xmltree.Element) cell {
@@ -154,7 +154,7 @@ func (c *compiler) tree(e *xmltree.Element, depth int) cell {
 
 // gate reads a noisy max or min. Each subpotential is the effect of one parent, or with none the leak.
 func (c *compiler) gate(e *xmltree.Element) cell {
-	g := diagram.NoisyGate{Node: c.node}
+	g := draft.NoisyGate{Node: c.node}
 	switch name := e.Need("Model").Text(); name {
 	case "OR / MAX", "GeneralizedMax":
 	case "AND / MIN", "GeneralizedMin":
@@ -162,11 +162,11 @@ func (c *compiler) gate(e *xmltree.Element) cell {
 	default:
 		c.node.Refuse("canonical models of type "+model.Quote(name), "Convert it to a table in OpenMarkov.")
 	}
-	covered := map[*diagram.Node]bool{c.node: true}
+	covered := map[*draft.Node]bool{c.node: true}
 	for sub := range e.Need("Subpotentials").All("Potential") {
 		switch axes, values := c.values(sub); len(axes) {
 		case 1:
-			g.Add(diagram.Leak, values)
+			g.Add(draft.Leak, values)
 		case 2:
 			g.Add(c.place[axes[0]], values)
 			covered[axes[0]] = true

@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"slices"
 
-	"limid/core/format/internal/diagram"
+	"limid/core/format/internal/draft"
 	"limid/core/format/internal/scan"
 	"limid/core/format/internal/xmltree"
 	"limid/core/model"
@@ -29,8 +29,8 @@ func Read(text string) (_ *model.Model, err error) {
 		scan.Refuse(e.Line, e.Attr("variable"), "findings saved in the file", "Remove them in OpenMarkov, and pass them as the evidence option.")
 	}
 
-	r := reader{criteria: map[*diagram.Node]string{}, defined: map[*diagram.Node]bool{}}
-	diagram.Describe(&r.Notes, "", network.Child("Comment").Text())
+	r := reader{criteria: map[*draft.Node]string{}, defined: map[*draft.Node]bool{}}
+	draft.Describe(&r.Notes, "", network.Child("Comment").Text())
 	for e := range network.Child("Variables").All("Variable") {
 		r.readVariable(e)
 	}
@@ -48,9 +48,9 @@ func Read(text string) (_ *model.Model, err error) {
 }
 
 type reader struct {
-	diagram.Builder
-	criteria map[*diagram.Node]string
-	defined  map[*diagram.Node]bool
+	draft.Builder
+	criteria map[*draft.Node]string
+	defined  map[*draft.Node]bool
 }
 
 func (r *reader) readVariable(e *xmltree.Element) {
@@ -72,19 +72,19 @@ func (r *reader) readVariable(e *xmltree.Element) {
 			n.States = append(n.States, state.Attr("name"))
 		}
 	}
-	diagram.Describe(&n.Notes, "", e.Child("Comment").Text())
+	draft.Describe(&n.Notes, "", e.Child("Comment").Text())
 	for _, property := range e.Descendants("Property") {
 		if property.Attr("name") == "Title" {
-			diagram.Describe(&n.Notes, property.Attr("value"), "")
+			draft.Describe(&n.Notes, property.Attr("value"), "")
 		}
 	}
 	n.Place(e.Child("Coordinates").Attr("x"), e.Child("Coordinates").Attr("y"))
 }
 
-func (r *reader) variable(e *xmltree.Element) *diagram.Node { return r.Find(e.Line, e.Attr("name")) }
+func (r *reader) variable(e *xmltree.Element) *draft.Node { return r.Find(e.Line, e.Attr("name")) }
 
-func (r *reader) variables(list *xmltree.Element) []*diagram.Node {
-	var nodes []*diagram.Node
+func (r *reader) variables(list *xmltree.Element) []*draft.Node {
+	var nodes []*draft.Node
 	for e := range list.All("Variable") {
 		nodes = append(nodes, r.variable(e))
 	}
@@ -107,10 +107,10 @@ func (r *reader) readLink(e *xmltree.Element) {
 }
 
 // scope lists a potential's variables, the one that it defines first.
-func (r *reader) scope(e *xmltree.Element) []*diagram.Node {
+func (r *reader) scope(e *xmltree.Element) []*draft.Node {
 	scope := r.variables(e.Child("Variables"))
 	if utility := e.Child("UtilityVariable"); utility != nil {
-		return append([]*diagram.Node{r.variable(utility)}, scope...)
+		return append([]*draft.Node{r.variable(utility)}, scope...)
 	}
 	return scope
 }
@@ -134,12 +134,12 @@ func (r *reader) readPotential(e *xmltree.Element) {
 	}
 	switch kind := e.Attr("type"); {
 	case n.Type == model.Utility && kind == "Sum":
-		n.Parents, n.Combination = given, &diagram.Combination{Weights: slices.Repeat([]float64{1}, len(given))}
+		n.Parents, n.Combination = given, &draft.Combination{Weights: slices.Repeat([]float64{1}, len(given))}
 	case n.Type == model.Utility && kind == "Product":
-		n.Parents, n.Combination = given, &diagram.Combination{}
+		n.Parents, n.Combination = given, &draft.Combination{}
 	default:
 		// A link that the potential ignores still orders decisions in time.
-		listed := diagram.Index(given)
+		listed := draft.Index(given)
 		n.Parents = append(given, slices.DeleteFunc(n.Parents, func(name string) bool {
 			_, repeated := listed[name]
 			return repeated
@@ -168,7 +168,7 @@ func (r *reader) applyScales(network, options *xmltree.Element) {
 			scan.Refuse(analysis.Line, n.Name, "cost-effectiveness analyses", "Choose a unicriterion analysis in OpenMarkov, with a scale for each criterion.")
 		}
 		if scale, given := scales[cmp.Or(r.criteria[n], first)]; given {
-			n.Table = diagram.Scaled(n.Table, scale)
+			n.Table = draft.Scaled(n.Table, scale)
 		}
 	}
 }

@@ -3,7 +3,7 @@ package pomdp
 import (
 	"slices"
 
-	"limid/core/format/internal/diagram"
+	"limid/core/format/internal/draft"
 	"limid/core/format/internal/scan"
 	"limid/core/model"
 )
@@ -149,7 +149,7 @@ func (r *reader) fill(t *table, keep []bool) []float64 {
 	}
 	r.Spend(t.line(), t.name, below[0])
 	cells := make([]float64, below[0])
-	var passes diagram.Budget // Wildcards can cover the table again and again.
+	var passes draft.Budget // Wildcards can cover the table again and again.
 	for _, e := range t.entries {
 		written := 0
 		var cover func(cells []float64, k int)

@@ -3,7 +3,7 @@ package pomdp
 import (
 	"slices"
 
-	"limid/core/format/internal/diagram"
+	"limid/core/format/internal/draft"
 	"limid/core/format/internal/scan"
 	"limid/core/model"
 )
@@ -128,7 +128,7 @@ func (r *reader) newSet(what string, words []scan.Token) *set {
 	for _, t := range words {
 		s.names = append(s.names, t.Text)
 	}
-	s.index = diagram.Index(s.names)
+	s.index = draft.Index(s.names)
 	for k, t := range words {
 		if s.index[t.Text] != k {
 			scan.Fail(t.Line, "the %s %s is listed twice.", what, t)
@@ -181,7 +181,7 @@ func (r *reader) readStart(form string, words []scan.Token) {
 			r.start[k] = 1
 		}
 	}
-	count := diagram.Sum(r.start)
+	count := draft.Sum(r.start)
 	if count == 0 {
 		scan.Fail(r.startLine, "every state is excluded from the start.")
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"limid/core/format/internal/diagram"
+	"limid/core/format/internal/draft"
 	"limid/core/format/internal/scan"
 	"limid/core/model"
 )
@@ -32,7 +32,7 @@ func Read(text string, horizon int) (_ *model.Model, err error) {
 
 type reader struct {
 	*scan.Lexer
-	diagram.Builder
+	draft.Builder
 
 	decentralised bool
 	// sign is -1 where the rewards are costs.
@@ -123,7 +123,7 @@ func (r *reader) unroll(horizon int) {
 				parents = append(parents, name)
 			}
 		}
-		r.add(r.rewards.line(), model.Utility, "reward_"+strconv.Itoa(step), nil, parents, diagram.Scaled(rewards, r.sign*math.Pow(r.discount, float64(step))))
+		r.add(r.rewards.line(), model.Utility, "reward_"+strconv.Itoa(step), nil, parents, draft.Scaled(rewards, r.sign*math.Pow(r.discount, float64(step))))
 	}
 }
 
@@ -160,14 +160,14 @@ func condition(joint []float64, xs, ys int) (ofX, ofY []float64, independent boo
 	const noise = 1e-14
 	independent = true
 	for block := range slices.Chunk(joint, xs*ys) {
-		marginal, total := make([]float64, ys), diagram.Sum(block)
+		marginal, total := make([]float64, ys), draft.Sum(block)
 		for k, p := range block {
 			if p > 0 {
 				marginal[k%ys] += p / total
 			}
 		}
 		for row := range slices.Chunk(block, ys) {
-			sum := diagram.Sum(row)
+			sum := draft.Sum(row)
 			for y, p := range marginal {
 				if sum > 0 {
 					row[y] /= sum

@@ -5,7 +5,7 @@ package uai
 import (
 	"strconv"
 
-	"limid/core/format/internal/diagram"
+	"limid/core/format/internal/draft"
 	"limid/core/format/internal/scan"
 	"limid/core/model"
 )
@@ -38,7 +38,7 @@ func Read(files Files) (_ *model.Model, err error) {
 
 type reader struct {
 	// The builder's first nodes are the variables, by number.
-	diagram.Builder
+	draft.Builder
 	isDecision, isUtility []bool
 }
 
@@ -69,7 +69,7 @@ func expectCount(l *scan.Lexer, what string, want int) {
 	}
 }
 
-func (r *reader) variable(t scan.Token) *diagram.Node {
+func (r *reader) variable(t scan.Token) *draft.Node {
 	v := t.Count("a variable's number")
 	if v >= len(r.isDecision) {
 		t.Unexpected("a variable's number, below " + strconv.Itoa(len(r.isDecision)))
@@ -88,7 +88,7 @@ func (r *reader) readTables(l *scan.Lexer) {
 		}
 	}
 	expectCount(l, "functions", len(r.isUtility))
-	owners, sizes := make([]*diagram.Node, len(r.isUtility)), make([]int, len(r.isUtility))
+	owners, sizes := make([]*draft.Node, len(r.isUtility)), make([]int, len(r.isUtility))
 	for f := range owners {
 		owners[f], sizes[f] = r.readScope(l, f)
 	}
@@ -106,7 +106,7 @@ func (r *reader) readTables(l *scan.Lexer) {
 }
 
 // readScope returns the node that a function is the table of, and that table's size.
-func (r *reader) readScope(l *scan.Lexer, f int) (owner *diagram.Node, size int) {
+func (r *reader) readScope(l *scan.Lexer, f int) (owner *draft.Node, size int) {
 	start, size := l.Next(), 1
 	var scope []string
 	for range start.Count("the size of a scope") {
@@ -130,16 +130,16 @@ func (r *reader) readScope(l *scan.Lexer, f int) (owner *diagram.Node, size int)
 }
 
 // readBlocks returns the blocks as they are listed, in reverse time.
-func (r *reader) readBlocks(text string) (blocks [][]*diagram.Node) {
+func (r *reader) readBlocks(text string) (blocks [][]*draft.Node) {
 	defer scan.Within("The .pvo file")
 	l := scan.NewLexer(text, 1, syntax)
 	expectCount(l, "variables", len(r.isDecision))
 	l.Expect(";")
 	count := l.Next().Count("the number of blocks")
 	l.Expect(";")
-	listed := map[*diagram.Node]bool{}
+	listed := map[*draft.Node]bool{}
 	for range count {
-		var block []*diagram.Node
+		var block []*draft.Node
 		for !l.Accept(";") {
 			t := l.Next()
 			n := r.variable(t)
@@ -161,7 +161,7 @@ func (r *reader) readBlocks(text string) (blocks [][]*diagram.Node) {
 
 // connect gives each decision its parents: the block before it in time, and
 // under full recall all back to the last block with a decision, which passes on the rest.
-func (r *reader) connect(blocks [][]*diagram.Node, recall model.Recall) {
+func (r *reader) connect(blocks [][]*draft.Node, recall model.Recall) {
 	var seen []string
 	for b := len(blocks) - 1; b >= 0; b-- {
 		decides := false

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"limid/core/format/internal/diagram"
+	"limid/core/format/internal/draft"
 	"limid/core/format/internal/export"
 	"limid/core/format/internal/recall"
 	"limid/core/format/internal/scan"
@@ -38,7 +38,7 @@ type function struct {
 type stage struct{ sees, decisions []int }
 
 type writer struct {
-	diagram.Budget
+	draft.Budget
 	sizes         []int
 	variableKinds []string
 	functions     []function
@@ -153,7 +153,7 @@ func (w *writer) kinds() string {
 
 // order lists the blocks in reverse time, after one of the variables that nobody sees.
 func (w *writer) order(blocks [][]int) string {
-	listed := diagram.Index(slices.Concat(blocks...))
+	listed := draft.Index(slices.Concat(blocks...))
 	var hidden []int
 	for v := range w.sizes {
 		if _, seen := listed[v]; !seen {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"limid/core/format/internal/diagram"
+	"limid/core/format/internal/draft"
 	"limid/core/format/internal/scan"
 	"limid/core/format/internal/xmltree"
 	"limid/core/model"
@@ -38,7 +38,7 @@ func Read(text string) (_ *model.Model, err error) {
 
 const unroll = "Unroll the network in GeNIe and save that."
 
-type reader struct{ diagram.Builder }
+type reader struct{ draft.Builder }
 
 func (r *reader) declare(e *xmltree.Element) {
 	n := r.Add(e.Line, e.Attr("id"), types[e.Name])
@@ -52,14 +52,14 @@ func (r *reader) declare(e *xmltree.Element) {
 		n.States = append(n.States, state.Attr("id"))
 	}
 	if slices.Contains(n.States, "") { // outcomes that are intervals or points need no id
-		n.States = diagram.Distinct(n.States)
+		n.States = draft.Distinct(n.States)
 	}
 	if parents := strings.Fields(e.Child("parents").Text()); len(parents) > 0 {
 		n.Parents = parents
 	}
 }
 
-func (r *reader) define(n *diagram.Node, e *xmltree.Element) {
+func (r *reader) define(n *draft.Node, e *xmltree.Element) {
 	part := func(name string) *xmltree.Element {
 		n.Line = e.Need(name).Line
 		return e.Need(name)
@@ -81,7 +81,7 @@ func (r *reader) define(n *diagram.Node, e *xmltree.Element) {
 		if e.Child("expression") != nil {
 			n.Refuse("utilities given by an expression", "Use weights.")
 		}
-		n.Combination = &diagram.Combination{Weights: part("weights").Numbers()}
+		n.Combination = &draft.Combination{Weights: part("weights").Numbers()}
 		if len(n.Combination.Weights) != len(n.Parents) {
 			n.Refuse("multi-attribute utilities without exactly one weight for each parent", "")
 		}
@@ -91,7 +91,7 @@ func (r *reader) define(n *diagram.Node, e *xmltree.Element) {
 // defineNoisyMax follows SMILE: the node's last state is the neutral one; the
 // strengths list each parent's states, by index, in the order that their rows
 // have among the parameters; and the leak's row comes last.
-func (r *reader) defineNoisyMax(n *diagram.Node, order *xmltree.Element, parameters []float64) {
+func (r *reader) defineNoisyMax(n *draft.Node, order *xmltree.Element, parameters []float64) {
 	axes := r.Axes(n)
 	parents, width, rows := axes[:len(axes)-1], len(n.States), 0
 	for _, parent := range parents {
@@ -104,10 +104,10 @@ func (r *reader) defineNoisyMax(n *diagram.Node, order *xmltree.Element, paramet
 	if len(strengths) != rows || len(parameters) != (rows+1)*width {
 		n.Fail("expected %d strengths and %d parameters, but found %d and %d.", rows, (rows+1)*width, len(strengths), len(parameters))
 	}
-	gate := diagram.NoisyGate{Node: n, NeutralLast: true}
+	gate := draft.NoisyGate{Node: n, NeutralLast: true}
 	for axis, parent := range parents {
 		count := len(parent.States)
-		rank := diagram.Index(strengths[:count])
+		rank := draft.Index(strengths[:count])
 		var effects []float64
 		for state := range count {
 			k, listed := rank[float64(state)]
@@ -119,20 +119,20 @@ func (r *reader) defineNoisyMax(n *diagram.Node, order *xmltree.Element, paramet
 		gate.Add(axis, effects)
 		strengths, parameters = strengths[count:], parameters[count*width:]
 	}
-	gate.Add(diagram.Leak, parameters)
+	gate.Add(draft.Leak, parameters)
 	r.Tabulate(n, gate.Probability)
 }
 
 // readExtensions finds each node's looks, which is all that a submodel holds.
 func (r *reader) readExtensions(genie *xmltree.Element) {
-	diagram.Describe(&r.Notes, genie.Attr("name"), genie.Child("comment").Text())
+	draft.Describe(&r.Notes, genie.Attr("name"), genie.Child("comment").Text())
 	looks := map[string]*xmltree.Element{}
 	for _, e := range genie.Descendants("node") {
 		looks[e.Attr("id")] = e
 	}
 	for _, n := range r.Nodes {
 		e := looks[n.Name]
-		diagram.Describe(&n.Notes, e.Child("name").Text(), e.Child("comment").Text())
+		draft.Describe(&n.Notes, e.Child("name").Text(), e.Child("comment").Text())
 		n.Place(strings.Fields(e.Child("position").Text())...)
 	}
 }

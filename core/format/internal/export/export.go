@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"limid/core/format/internal/diagram"
+	"limid/core/format/internal/draft"
 	"limid/core/format/internal/scan"
 	"limid/core/model"
 )
@@ -53,12 +53,12 @@ func Rename(m *model.Model, node, state func(string) string, anyCase bool) {
 			spelled[k] = spell(name)
 		}
 		if anyCase {
-			return diagram.DistinctBy(spelled, strings.ToLower)
+			return draft.DistinctBy(spelled, strings.ToLower)
 		}
-		return diagram.Distinct(spelled)
+		return draft.Distinct(spelled)
 	}
 	old := Names(m)
-	index, names := diagram.Index(old), respell(old, node)
+	index, names := draft.Index(old), respell(old, node)
 	for i := range m.Nodes {
 		n := &m.Nodes[i]
 		if names[i] != n.Name && Title(n.Notes) == "" {

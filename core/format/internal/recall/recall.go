@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"limid/core/format/internal/diagram"
+	"limid/core/format/internal/draft"
 	"limid/core/format/internal/scan"
 	"limid/core/model"
 )
@@ -23,9 +23,9 @@ func WriteOut(m *model.Model) {
 		m.Recall = model.Limited
 		return
 	}
-	var budget diagram.Budget
+	var budget draft.Budget
 	for _, d := range s.decisions {
-		n, own := &m.Nodes[d], diagram.Index(s.Parents[d])
+		n, own := &m.Nodes[d], draft.Index(s.Parents[d])
 		for v := range m.Nodes[:d] {
 			if _, listed := own[v]; !listed && s.sees(d, v) {
 				budget.Spend(0, n.Name, 2)
@@ -133,7 +133,7 @@ type gain struct{ decision, observation int }
 func (s *shape) gainFrom(richer *shape) *gain {
 	requisite := richer.requisite()
 	for _, d := range s.decisions {
-		own, met := diagram.Index(s.Parents[d]), map[int]bool{}
+		own, met := draft.Index(s.Parents[d]), map[int]bool{}
 		for needed := slices.Clone(requisite[d]); len(needed) > 0; needed = needed[1:] {
 			v := needed[0]
 			if _, listed := own[v]; listed || met[v] || s.sees(d, v) {

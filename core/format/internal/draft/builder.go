@@ -1,5 +1,5 @@
-// Package diagram builds a model from a file's nodes, with the features that several formats share.
-package diagram
+// Package draft builds a model from a file's nodes, with the features that several formats share.
+package draft
 
 import (
 	"errors"
