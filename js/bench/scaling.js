@@ -1,4 +1,5 @@
-// What ten times the size costs each pass, in time and in bytes allocated. `--match PATTERN` picks rows.
+// What ten times the size costs each pass, in time and in bytes allocated.
+// `--match PATTERN` picks rows, and `--scale FACTOR` multiplies the sizes.
 //
 // Parsing and solving are timed through the API, and a solve includes the two passes between. Those are timed,
 // and all memory is counted, in core/internal/passes, a WebAssembly program that can run one pass alone.
@@ -97,16 +98,17 @@ async function load(loadPass, { build, method }, size, name, format) {
 
 /** @param {string[]} args */
 export default async function scaling(args) {
-  const { match } = parseArgs({ args, options: { match: { type: "string", default: "" } } }).values;
+  const { values } = parseArgs({ args, options: { match: { type: "string" }, scale: { type: "string" } } });
   const loadPass = await startPasses();
   const rows = [];
   for (const [title, shape] of Object.entries(SHAPES)) {
+    const size = Math.round(shape.size * Number(values.scale ?? 1));
     for (const name of ["parsing", "reduction", "planning", "solving"]) {
       for (const format of shape.formats.slice(0, name === "parsing" ? undefined : 1)) {
-        const label = `${title}, ${shape.size}: ${name}${name === "parsing" ? ` ${format}` : ""}`;
-        if (!new RegExp(match).test(label)) continue;
-        const small = await load(loadPass, shape, shape.size, name, format);
-        const large = await load(loadPass, shape, 10 * shape.size, name, format);
+        const label = `${title}, ${size}: ${name}${name === "parsing" ? ` ${format}` : ""}`;
+        if (!new RegExp(values.match ?? "").test(label)) continue;
+        const small = await load(loadPass, shape, size, name, format);
+        const large = await load(loadPass, shape, 10 * size, name, format);
         const [short, long, ratio] = await timeInTurns([small.task, large.task]);
         const times = [short / small.cycles, long / large.cycles, (ratio * small.cycles) / large.cycles];
         const [few, many] = [small.run() / 1e6, large.run() / 1e6];
