@@ -5,6 +5,7 @@ package bridge
 
 import (
 	"context"
+	"runtime"
 	"syscall/js"
 	"time"
 	"unsafe"
@@ -44,11 +45,21 @@ func Serve(ops call.Ops) {
 		b.resumed <- args[0].Bool()
 		return nil
 	}))
+	var took time.Duration
 	for o := range orders {
-		reply := b.answer(o)
+		began := time.Now()
+		if took > longCall {
+			runtime.GC()
+		}
+		reply := b.answer(o, began.Add(-time.Duration(o.spent*float64(time.Millisecond))))
+		took = time.Since(began)
 		writeReply(unsafe.Pointer(unsafe.SliceData(reply)), uint32(len(reply)))
 	}
 }
+
+// longCall may leave much garbage, which would stay until the heap had grown well
+// past that call's peak. Collecting it is cheap while nothing is live.
+const longCall = 200 * time.Millisecond
 
 // order announces a request of some bytes, which the host has spent some milliseconds on.
 // Where watched is 1, the call reports its progress and pauses for the event loop.
@@ -69,8 +80,8 @@ type progress struct {
 	Milliseconds    float64 `js:"milliseconds"`
 }
 
-func (b *bridge) answer(o order) []byte {
-	size, began := int(o.size), time.Now().Add(-time.Duration(o.spent*float64(time.Millisecond)))
+func (b *bridge) answer(o order, began time.Time) []byte {
+	size := int(o.size)
 	if len(b.cells) < size/8 {
 		b.cells = make([]float64, size/8)
 	}

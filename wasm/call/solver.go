@@ -43,6 +43,8 @@ func compute(ctx context.Context, r Request, own map[string]Setter, run func(con
 	if err != nil {
 		return nil, err
 	}
+	// The tree is larger than the model, and each collection would go through it.
+	delete(r.Fields, "model")
 	result, err := run(ctx, job{r, m, options})
 	if err != nil {
 		return nil, err
