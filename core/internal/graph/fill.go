@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"limid/core/internal/budget"
 	"limid/core/internal/factor"
 )
 
@@ -73,7 +74,9 @@ func (f *fill) clone() *fill {
 
 const eliminated = -1
 
-func (f *fill) eliminate(random *rand.Rand, limit float64) (order Order, largest float64, work int64) {
+// eliminate gives up at a clique past the limit, or where the budget stops, which counts as an endless one.
+func (f *fill) eliminate(random *rand.Rand, limit float64, b *budget.Budget) (order Order, largest float64, work int64) {
+	const spendEvery = 200_000
 	for i := range f.vars {
 		if random != nil {
 			f.noise[i] = random.Float64()
@@ -88,6 +91,12 @@ func (f *fill) eliminate(random *rand.Rand, limit float64) (order Order, largest
 		}
 		cells := f.cliqueCells(i)
 		order.Vars, order.Cells = append(order.Vars, f.vars[i]), order.Cells+cells
+		if f.work > work+spendEvery {
+			if !b.Spend(f.work - work) {
+				largest = math.Inf(1)
+			}
+			work = f.work
+		}
 		if largest = max(largest, cells); largest > limit {
 			order.Cells = math.Inf(1)
 			break
@@ -97,6 +106,7 @@ func (f *fill) eliminate(random *rand.Rand, limit float64) (order Order, largest
 			f.rescore(j)
 		}
 	}
+	b.Spend(f.work - work)
 	return order, largest, f.work
 }
 

@@ -168,3 +168,15 @@ func TestAnOrderAroundHubsIsRightAndTakesLinearWork(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSearchForAnOrderStopsWithItsBudget(t *testing.T) {
+	const limit = 25_000_000
+	ordering := graph.Ordering{Scopes: families(randomDiagram(1, 15_000)), Rank: graph.AnyOrder, Limit: 1e200}
+	whole, short := testbed.Budget(0), testbed.Budget(limit)
+	if _, fits := ordering.Best(whole); !fits || whole.Spent() < 1.3*limit {
+		t.Fatalf("the whole search took %d units of work, and fits is %v", whole.Spent(), fits)
+	}
+	if _, fits := ordering.Best(short); fits || short.Spent() > 1.05*limit {
+		t.Errorf("the search went on for %d units of work, and fits is %v", short.Spent(), fits)
+	}
+}

@@ -27,25 +27,25 @@ type Ordering struct {
 }
 
 // Best finds an order by the min-fill rule. Where using it will be costly it
-// tries again with noise, for a small share of that cost.
+// tries again with noise, for a small share of that cost. Unless the ordering
+// is loose, it fails if the budget stops before it has one.
 func (o Ordering) Best(b *budget.Budget) (Order, bool) {
 	const retryShare, mostRetries, hopeless = 0.03, 200, 64
 	start := newFill(o)
-	limit := o.Limit * hopeless
+	limit, first := o.Limit*hopeless, b
 	if o.Loose {
-		limit = math.Inf(1)
+		limit, first = math.Inf(1), b.Unstoppable()
 	}
-	best, largest, work := start.clone().eliminate(nil, limit)
-	b.Spend(work)
+	best, largest, work := start.clone().eliminate(nil, limit, first)
 	if largest > limit {
 		return best, false
 	}
 	for try := 1; try <= mostRetries && float64(work)*float64(try) < retryShare*min(best.Cells, 8*o.Limit); try++ {
-		order, top, spent := start.clone().eliminate(rand.New(rand.NewPCG(uint64(try), 0)), max(largest, o.Limit))
+		order, top, _ := start.clone().eliminate(rand.New(rand.NewPCG(uint64(try), 0)), max(largest, o.Limit), b)
 		if fits, fitted := top <= o.Limit, largest <= o.Limit; fits && !fitted || fits == fitted && order.Cells < best.Cells {
 			best, largest = order, top
 		}
-		if !b.Spend(spent) {
+		if b.Stopped() != "" {
 			break
 		}
 	}
@@ -77,7 +77,6 @@ func Keeping(kept func(factor.Var) bool) func(factor.Var) int {
 
 // Need is about how many cells the cliques of some scopes have. It is for saying how far a plan is from fitting.
 func Need(scopes []factor.Scope, b *budget.Budget) float64 {
-	order, _, work := newFill(Ordering{Scopes: scopes, Rank: AnyOrder, Loose: true}).clone().eliminate(nil, math.Inf(1))
-	b.Spend(work)
+	order, _, _ := newFill(Ordering{Scopes: scopes, Rank: AnyOrder, Loose: true}).clone().eliminate(nil, math.Inf(1), b.Unstoppable())
 	return order.Cells
 }

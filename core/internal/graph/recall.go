@@ -27,16 +27,20 @@ func FullRecall(d *diagram.Diagram) *Recall {
 	}
 	// passed has, by node, the decisions among itself and its ancestors, and all that those see.
 	passed := make([]*trie, len(d.Nodes))
-	for i, n := range d.Nodes {
+	inherited := func(n diagram.Node) (all *trie) {
 		for _, v := range n.Parents {
-			passed[i] = passed[i].union(passed[d.At(v)])
+			all = all.union(passed[d.At(v)])
 		}
+		return all
+	}
+	for i, n := range d.Nodes {
 		if !n.IsDecision() {
+			passed[i] = inherited(n)
 			continue
 		}
 		seen := &r.seen[r.stageOf[i]]
 		if *seen == nil {
-			*seen = passed[i]
+			*seen = inherited(n)
 			for _, v := range n.Parents {
 				if !(*seen).has(d.At(v), r.span) {
 					*seen = (*seen).with(d.At(v), r.span)

@@ -40,11 +40,16 @@ const (
 // for a signal before any strategy had a value: then Value is minus infinity.
 func Run(d *diagram.Diagram, job Job, b *budget.Budget) (Result, error) {
 	s := newSolver(job, b)
+	if !b.Spend(0) {
+		return s.finish(d, b)
+	}
 	tree := submodel.Decompose(d)
 	s.Submodels = len(tree)
 
 	messages := submodel.Pass(d, tree, s.limits(expect.TableLimit(b.Room())), b)
 	switch {
+	case b.Stopped() != "":
+		return s.finish(d, b)
 	case s.Goal.insists():
 		return s.finish(s.send(d, messages), s.searching(b))
 	case messages.Refused || messages.Bytes > b.Room() || messages.Work > s.exactWork(b):

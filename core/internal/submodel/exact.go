@@ -52,7 +52,10 @@ func Pass(d *diagram.Diagram, tree Tree, limits Limits, b *budget.Budget) *Messa
 	sent := make([]bool, len(tree))
 	for i := range tree {
 		c := &tree[i]
-		if m.reach < 0 || slices.ContainsFunc(c.Children, func(child int) bool { return !sent[child] }) {
+		if m.reach < 0 || b.Stopped() != "" {
+			break
+		}
+		if slices.ContainsFunc(c.Children, func(child int) bool { return !sent[child] }) {
 			continue
 		}
 		if c.Soluble {
