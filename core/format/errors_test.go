@@ -28,6 +28,8 @@ func TestErrorsNameTheirLineAndCause(t *testing.T) {
 	}{
 		{"orchard.json", `"no"] },`, `"no"] }`, 6, "not valid JSON"},
 		{"orchard.json", `"recall"`, `// why` + "\n" + `"recall"`, 2, "no comments"},
+		{"orchard.json", "[0.4, 0.6]", "[1., 0.]", 7, "Write numbers like 1.0"},
+		{"orchard.json", "[0.4, 0.6]", "[.4, .6]", 7, "Write numbers like 1.0"},
 		{"orchard.json", `"Fee",`, `"Fee", "name": "Cost",`, 9, "duplicate"},
 		{"orchard.json", "[0.4, 0.6]", "[0.4, 0.7]", 7, "sum to 1.1, not 1 (nodes[2].table.yes[1])"},
 		{"orchard.json", `["Report"]`, `["Reprot"]`, 8, `Did you mean "Report"?`},

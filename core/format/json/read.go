@@ -64,6 +64,8 @@ func advice(rest string, err error) string {
 	switch {
 	case strings.HasPrefix(rest, "/") || strings.HasPrefix(rest, "#"):
 		return ` JSON has no comments: use "description".`
+	case strings.Contains(err.Error(), "in number") || strings.HasPrefix(rest, ".") || strings.HasPrefix(rest, "+"):
+		return " Write numbers like 1.0, 0.5 or 1e-3."
 	case strings.HasPrefix(rest, ","):
 		return " Remove the comma."
 	case strings.Contains(err.Error(), "UTF-8"):
