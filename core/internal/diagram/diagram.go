@@ -52,7 +52,8 @@ func New(nodes []Node, utilities []*factor.Table) *Diagram {
 		d.firstID, lastID = min(d.firstID, nodes[i].ID), max(lastID, nodes[i].ID)
 	}
 	span := max(int(lastID)-int(d.firstID)+1, 0)
-	if span > 32*len(nodes)+1024 {
+	const spanPerNode, smallSpan = 32, 1024
+	if span > spanPerNode*len(nodes)+smallSpan {
 		d.scattered = make(map[int32]int32, len(nodes))
 		for i := range nodes {
 			d.scattered[nodes[i].ID] = int32(i + 1)

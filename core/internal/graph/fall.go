@@ -14,14 +14,24 @@ type fall struct {
 	steps, tried int
 	// leads has, once a try has ended, the children of each hidden node that lead to an observation.
 	leads map[int][]int32
+	// A glance makes do with its first try even if that was cut short, and is then partial.
+	glance, partial bool
 }
 
-// below lists the children of a hidden node that the ball must visit.
+// below lists the children of a hidden node that the ball must visit. Settled decisions
+// may be among them, but lie at or after q.before, where the ball does not go.
 func (s *Sweep) below(i int, q *Question) []int32 {
 	const short = 32
 	f, children := &s.fall, s.links[i].children
 	if f.steps += len(children); f.leads == nil && q.Listed != nil && f.steps > 4*f.tried+short {
-		f.tried, f.leads = f.steps, s.leadsTo(*q.Listed, q.Observed, f.steps/4)
+		steps := f.steps / 4
+		if f.glance {
+			steps = min(steps, short*len(*q.Listed))
+		}
+		leads, whole := s.leadsTo(*q.Listed, q.Observed, steps)
+		if f.tried = f.steps; whole || f.glance {
+			f.leads, f.partial = leads, !whole
+		}
 	}
 	if f.leads != nil {
 		return f.leads[i]
@@ -29,13 +39,13 @@ func (s *Sweep) below(i int, q *Question) []int32 {
 	return children
 }
 
-// leadsTo goes up from the observations through hidden nodes. It returns nil if that takes more than the given steps.
-func (s *Sweep) leadsTo(observations factor.Scope, observed func(factor.Var) bool, steps int) map[int][]int32 {
-	leads := map[int][]int32{}
+// leadsTo goes up from the observations through hidden nodes, for at most the given steps.
+func (s *Sweep) leadsTo(observations factor.Scope, observed func(factor.Var) bool, steps int) (leads map[int][]int32, whole bool) {
+	leads = map[int][]int32{}
 	for pending := slices.Clip(observations); len(pending) > 0; pending = pending[1:] {
 		child := s.At(pending[0])
 		if steps -= 1 + len(s.links[child].parents); steps < 0 {
-			return nil
+			return leads, false
 		}
 		for _, v := range s.links[child].parents {
 			if observed(v) {
@@ -47,5 +57,5 @@ func (s *Sweep) leadsTo(observations factor.Scope, observed func(factor.Var) boo
 			}
 		}
 	}
-	return leads
+	return leads, true
 }

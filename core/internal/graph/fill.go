@@ -74,7 +74,7 @@ func (f *fill) clone() *fill {
 
 const eliminated = -1
 
-// eliminate gives up at a clique past the limit, or where the budget stops, which counts as an endless one.
+// eliminate gives up at a clique past the limit, or where the budget stops. The order then has infinite Cells.
 func (f *fill) eliminate(random *rand.Rand, limit float64, b *budget.Budget) (order Order, largest float64, work int64) {
 	const spendEvery = 200_000
 	for i := range f.vars {
@@ -91,14 +91,12 @@ func (f *fill) eliminate(random *rand.Rand, limit float64, b *budget.Budget) (or
 		}
 		cells := f.cliqueCells(i)
 		order.Vars, order.Cells = append(order.Vars, f.vars[i]), order.Cells+cells
+		stopped := false
 		if f.work > work+spendEvery {
-			if !b.Spend(f.work - work) {
-				largest = math.Inf(1)
-			}
-			work = f.work
+			stopped, work = !b.Spend(f.work-work), f.work
 		}
-		if largest = max(largest, cells); largest > limit {
-			order.Cells = math.Inf(1)
+		if largest = max(largest, cells); stopped || largest > limit {
+			order.Cells, largest = math.Inf(1), math.Inf(1)
 			break
 		}
 		f.scores[i] = eliminated

@@ -104,17 +104,53 @@ func TestRelevanceLooksAtFewEffectsOfACommonCause(t *testing.T) {
 	}
 }
 
-func TestADiagramIsReducedAlikeInsideALargeOne(t *testing.T) {
-	for seed := range uint64(500) {
-		small := randomDiagram(seed, 80)
-		nodes := slices.Clone(small.Nodes)
-		for len(nodes) < 400 {
-			nodes = append(nodes, chance(len(nodes)))
+// plainlyReduced asks about each decision, and those of its stage that matter to it, with no shortcut, until no arc goes.
+func plainlyReduced(d *diagram.Diagram) *diagram.Diagram {
+	for changed := true; changed; {
+		changed, d = false, d.Valuing(d.Utilities)
+		for _, stage := range graph.Stages(d) {
+			seen := d.Node(stage[0]).Parents
+			sweep, requisite := graph.NewSweep(d), map[factor.Var]factor.Scope{}
+			for _, v := range stage {
+				q := graph.Question{Observed: seen.Union(stage).Has}
+				for joining := (factor.Scope{v}); len(joining) > 0; joining = requisite[v].Filter(stage.Has) {
+					q.Decisions = q.Decisions.Union(joining)
+					requisite[v] = sweep.Relevant(q).Observed
+				}
+			}
+			for v, parents := range requisite {
+				changed, d.Node(v).Parents = changed || len(parents) < len(seen), parents
+			}
 		}
-		got, want := graph.Reduce(diagram.New(nodes, small.Utilities), nil, nil), graph.Reduce(small, nil, nil)
-		if !slices.EqualFunc(got.Nodes, want.Nodes, func(a, b diagram.Node) bool { return slices.Equal(a.Family(), b.Family()) }) {
+	}
+	return d
+}
+
+func TestTheShortcutsForLargeDiagramsLeaveTheSameReduction(t *testing.T) {
+	for seed := range uint64(100) {
+		d := randomDiagram(seed, 300)
+		got, want := graph.Reduce(d, nil, nil), plainlyReduced(d)
+		alike := func(a, b diagram.Node) bool {
+			return slices.Equal(d.Sort(slices.Clone(a.Family())), d.Sort(slices.Clone(b.Family())))
+		}
+		if !slices.EqualFunc(got.Nodes, want.Nodes, alike) {
 			t.Fatalf("seed %d: the reductions differ", seed)
 		}
+	}
+}
+
+func TestDecisionsThatHandOnAGuessAreReducedInLinearMemory(t *testing.T) {
+	allocations := func(guesses int) float64 {
+		cause, nodes := variable(0), []diagram.Node{chance(0)}
+		var utilities []*factor.Table
+		for i := 1; i < 2*guesses; i += 2 {
+			guess := diagram.Node{Var: variable(i + 1), Parents: factor.Scope{variable(i), variable(i - 1)}[:min(i, 2)]}
+			nodes, utilities = append(nodes, chance(i, cause), guess), append(utilities, &factor.Table{Scope: factor.Scope{cause, guess.Var}})
+		}
+		return testing.AllocsPerRun(1, func() { graph.Reduce(diagram.New(nodes, utilities), nil, nil) })
+	}
+	if few, many := allocations(300), allocations(3000); many > 12*few {
+		t.Errorf("ten times the decisions took %v allocations, against %v", many, few)
 	}
 }
 
@@ -171,7 +207,7 @@ func TestAnOrderAroundHubsIsRightAndTakesLinearWork(t *testing.T) {
 
 func TestTheSearchForAnOrderStopsWithItsBudget(t *testing.T) {
 	const limit = 25_000_000
-	ordering := graph.Ordering{Scopes: families(randomDiagram(1, 15_000)), Rank: graph.AnyOrder, Limit: 1e200}
+	ordering := graph.Ordering{Scopes: families(randomDiagram(1, 15_000)), Rank: graph.AnyOrder, Limit: math.Inf(1)}
 	whole, short := testbed.Budget(0), testbed.Budget(limit)
 	if _, fits := ordering.Best(whole); !fits || whole.Spent() < 1.3*limit {
 		t.Fatalf("the whole search took %d units of work, and fits is %v", whole.Spent(), fits)

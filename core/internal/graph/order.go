@@ -37,7 +37,7 @@ func (o Ordering) Best(b *budget.Budget) (Order, bool) {
 		limit, first = math.Inf(1), b.Unstoppable()
 	}
 	best, largest, work := start.clone().eliminate(nil, limit, first)
-	if largest > limit {
+	if !o.Loose && math.IsInf(largest, 1) {
 		return best, false
 	}
 	for try := 1; try <= mostRetries && float64(work)*float64(try) < retryShare*min(best.Cells, 8*o.Limit); try++ {

@@ -11,6 +11,7 @@ import (
 // Memory is what the decisions of a diagram see beyond their parents.
 type Memory interface {
 	Sees(decision, v factor.Var) bool
+	// Seen lists all that a decision sees, or gives false if that is more than most.
 	Seen(decision factor.Var, most int) (factor.Scope, bool)
 	Stage(decision factor.Var) int
 }
@@ -87,23 +88,26 @@ func (r *reduction) question(stage factor.Scope) Question {
 	const shortMemory = 16
 	// In a small diagram no search is long.
 	const smallDiagram = 256
-	q := Question{before: r.At(stage[0]), joins: r.siblings.Fill(stage).Has}
-	seen, listed := r.Node(stage[0]).Parents, true
-	if r.memory != nil {
-		seen, listed = r.recalled(stage[0], len(seen)+shortMemory)
-		q.sees = func(decision factor.Var) factor.Scope {
-			all, _ := r.recalled(decision, math.MaxInt)
-			return all
-		}
+	q := Question{before: r.At(stage[0]), joinsObserved: r.siblings.Fill(stage).Has}
+	list := func(seen factor.Scope) {
+		q.Observed, q.Listed, q.Skim = r.observed.Fill(seen, stage).Has, &seen, r.Unsteered(seen)
+		q.hasty, q.enough = true, len(seen)
 	}
-	if !listed {
-		q.Observed = func(v factor.Var) bool { return r.siblings.Has(v) || r.memory.Sees(stage[0], v) }
+	own := r.Node(stage[0]).Parents
+	if r.memory == nil {
+		if list(own); len(r.Nodes) > smallDiagram {
+			q.enough = len(own.Filter(func(v factor.Var) bool { return !r.shielded(v, q.Observed) }))
+		}
 		return q
 	}
-	q.Observed, q.Listed, q.Skim = r.observed.Fill(seen, stage).Has, &seen, r.Unsteered(seen)
-	q.hasty, q.enough = true, len(seen)
-	if r.memory == nil && len(r.Nodes) > smallDiagram {
-		q.enough = len(seen.Filter(func(v factor.Var) bool { return !r.shielded(v, q.Observed) }))
+	q.sees = func(decision factor.Var) factor.Scope {
+		all, _ := r.recalled(decision, math.MaxInt)
+		return all
+	}
+	if seen, short := r.recalled(stage[0], len(own)+shortMemory); short {
+		list(seen)
+	} else {
+		q.Observed = func(v factor.Var) bool { return r.siblings.Has(v) || r.memory.Sees(stage[0], v) }
 	}
 	return q
 }

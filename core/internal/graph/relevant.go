@@ -11,23 +11,30 @@ type Question struct {
 	Decisions factor.Scope
 	// Observed must hold for no descendant of the decisions.
 	Observed func(factor.Var) bool
-	// Listed, if set, has all the observations but the decisions that see nothing else. It only saves time.
+	// Listed, if set, lists the observations, to save time. It may leave out decisions whose parents are all observed.
 	Listed *factor.Scope
-	// Spreads, if set, tells the hidden decisions whose own utilities count too, once their policies matter.
-	Spreads func(factor.Var) bool
-	// Skim passes over what no decision affects, once enough observations are met. That leaves
-	// Chances incomplete. It is right only where no decision affects the observations either.
+	// JoinsHidden, if set, tells the hidden decisions whose own utilities count too, once their policies matter.
+	JoinsHidden func(factor.Var) bool
+	// Skim passes over what no decision affects, once enough observations are met: none, outside Reduce.
+	// That leaves Chances incomplete. It is right only where no decision affects the observations either.
 	Skim bool
+
+	// The rest is for Reduce.
 
 	// before is an index in Nodes that all observations but simultaneous decisions come before.
 	before int
-	// joins tells the observed decisions that become part of the question where they matter.
-	joins func(factor.Var) bool
+	// joinsObserved tells the observed decisions that become part of the question where they matter.
+	joinsObserved func(factor.Var) bool
 	// sees overrides the parents of a decision that is not settled.
 	sees func(factor.Var) factor.Scope
-	// enough is the most observations that can matter. A hasty search ends once it has met them and another decision.
+	// enough is the most observations that can matter.
 	enough int
-	hasty  bool
+	// hasty ends the search once it has met enough observations and another decision, as no arc can go after that.
+	hasty bool
+}
+
+func (q *Question) cutsShort(r *Relevance) bool {
+	return q.hasty && len(r.Policies) > 0 && len(r.Observed) >= q.enough
 }
 
 // Relevance is the submodel that answers a Question.
@@ -57,9 +64,18 @@ const (
 
 // Relevant runs Bayes-ball (Shachter 1998) from the utilities below the
 // decisions. It costs time in the size of the answer, not of the diagram.
-func (s *Sweep) Relevant(q Question) (r Relevance) {
+func (s *Sweep) Relevant(q Question) Relevance {
+	// What a part of the search meets, the whole would meet too.
+	r := s.search(q, fall{glance: q.hasty})
+	if s.fall.partial && !q.cutsShort(&r) {
+		return s.search(q, fall{})
+	}
+	return r
+}
+
+func (s *Sweep) search(q Question, f fall) (r Relevance) {
 	s.round++
-	s.visits, s.fall = s.visits[:0], fall{}
+	s.visits, s.fall = s.visits[:0], f
 	if q.before == 0 {
 		q.before = len(s.Nodes)
 		for _, d := range q.Decisions {
@@ -73,10 +89,7 @@ func (s *Sweep) Relevant(q Question) (r Relevance) {
 	for _, d := range q.Decisions {
 		s.descend(s.At(d), &r)
 	}
-	for next := 0; next < len(s.visits); next++ {
-		if q.hasty && len(r.Policies) > 0 && len(r.Observed) >= q.enough {
-			break
-		}
+	for next := 0; next < len(s.visits) && !q.cutsShort(&r); next++ {
 		s.receive(s.visits[next], &q, &r)
 	}
 	return r
@@ -93,7 +106,7 @@ func (s *Sweep) receive(at visit, q *Question, r *Relevance) {
 	}
 	observed := q.Observed(n.Var)
 	if observed && l.seen != s.round {
-		if l.seen = s.round; q.joins != nil && q.joins(n.Var) {
+		if l.seen = s.round; q.joinsObserved != nil && q.joinsObserved(n.Var) {
 			r.Decisions = append(r.Decisions, n.Var)
 			s.descend(i, r)
 		} else {
@@ -126,7 +139,7 @@ func (s *Sweep) meetPolicy(i int, q *Question, r *Relevance) {
 		parents = q.sees(decision)
 	}
 	s.sendUp(parents)
-	if q.Spreads != nil && q.Spreads(decision) {
+	if q.JoinsHidden != nil && q.JoinsHidden(decision) {
 		s.descend(i, r)
 	}
 }

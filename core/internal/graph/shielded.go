@@ -8,6 +8,7 @@ import (
 
 // shielded reports whether a short search from an observation shows that no utility which a
 // decision affects depends on it, given the others. Relevant can learn that only by going through all that is relevant.
+// It must never hold for an observation that Relevant would meet, or a hasty search would end before a requisite one.
 func (s *Sweep) shielded(observation factor.Var, observed func(factor.Var) bool) bool {
 	const mostVisits = 64
 	steered := func(term *Term) bool { return !term.gone && !s.Unsteered(term.Scope) }

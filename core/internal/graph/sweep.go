@@ -29,7 +29,7 @@ type Term struct {
 
 type links struct {
 	parents factor.Scope
-	// children are as drawn. A settled decision no longer counts among them, but among the watchers of its new parents.
+	// children are as drawn. A settled decision stays in that list, but counts only among the watchers of its new parents.
 	children, watchers []int32
 	settled            bool
 	terms              []*Term
