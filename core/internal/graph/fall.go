@@ -14,7 +14,7 @@ type fall struct {
 	steps, tried int
 	// leads has, once a try has ended, the children of each hidden node that lead to an observation.
 	leads map[int][]int32
-	// A glance makes do with its first try even if that was cut short, and is then partial.
+	// At a node with many children, a glance makes do with a short try even if that does not end. It is then partial.
 	glance, partial bool
 }
 
@@ -24,12 +24,12 @@ func (s *Sweep) below(i int, q *Question) []int32 {
 	const short = 32
 	f, children := &s.fall, s.links[i].children
 	if f.steps += len(children); f.leads == nil && q.Listed != nil && f.steps > 4*f.tried+short {
-		steps := f.steps / 4
-		if f.glance {
-			steps = min(steps, short*len(*q.Listed))
+		steps, glancing := f.steps/4, f.glance && len(children) > short
+		if glancing {
+			steps = short * len(*q.Listed)
 		}
 		leads, whole := s.leadsTo(*q.Listed, q.Observed, steps)
-		if f.tried = f.steps; whole || f.glance {
+		if f.tried = f.steps; whole || glancing {
 			f.leads, f.partial = leads, !whole
 		}
 	}

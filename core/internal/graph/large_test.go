@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -139,18 +140,47 @@ func TestTheShortcutsForLargeDiagramsLeaveTheSameReduction(t *testing.T) {
 	}
 }
 
-func TestDecisionsThatHandOnAGuessAreReducedInLinearMemory(t *testing.T) {
-	allocations := func(guesses int) float64 {
-		cause, nodes := variable(0), []diagram.Node{chance(0)}
-		var utilities []*factor.Table
-		for i := 1; i < 2*guesses; i += 2 {
-			guess := diagram.Node{Var: variable(i + 1), Parents: factor.Scope{variable(i), variable(i - 1)}[:min(i, 2)]}
-			nodes, utilities = append(nodes, chance(i, cause), guess), append(utilities, &factor.Table{Scope: factor.Scope{cause, guess.Var}})
-		}
-		return testing.AllocsPerRun(1, func() { graph.Reduce(diagram.New(nodes, utilities), nil, nil) })
+// relay has decisions that each guess one cause, from a sign and the guess before.
+func relay(guesses int) *diagram.Diagram {
+	cause, nodes := variable(0), []diagram.Node{chance(0)}
+	var utilities []*factor.Table
+	for i := 1; i < 2*guesses; i += 2 {
+		guess := diagram.Node{Var: variable(i + 1), Parents: factor.Scope{variable(i), variable(i - 1)}[:min(i, 2)]}
+		nodes, utilities = append(nodes, chance(i, cause), guess), append(utilities, &factor.Table{Scope: factor.Scope{cause, guess.Var}})
 	}
-	if few, many := allocations(300), allocations(3000); many > 12*few {
-		t.Errorf("ten times the decisions took %v allocations, against %v", many, few)
+	return diagram.New(nodes, utilities)
+}
+
+// steering has decisions that each move a hidden state, of which they see several signs.
+func steering(steps, signs int) *diagram.Diagram {
+	nodes := []diagram.Node{chance(0)}
+	for range steps {
+		state, move := variable(len(nodes)-1), diagram.Node{Var: variable(len(nodes) + signs)}
+		for range signs {
+			nodes, move.Parents = append(nodes, chance(len(nodes), state)), append(move.Parents, variable(len(nodes)))
+		}
+		nodes = append(nodes, move, chance(len(nodes)+1, state, move.Var))
+	}
+	return diagram.New(nodes, []*factor.Table{{Scope: factor.Scope{variable(len(nodes) - 1)}}})
+}
+
+func TestReductionTakesMemoryInTheNumberOfDecisions(t *testing.T) {
+	for shape, build := range map[string]func(int) *diagram.Diagram{
+		"a relay":             relay,
+		"steering by 4 signs": func(steps int) *diagram.Diagram { return steering(steps, 4) },
+		"steering by 40":      func(steps int) *diagram.Diagram { return steering(steps, 40) },
+	} {
+		bytes := func(decisions int) uint64 {
+			var before, after runtime.MemStats
+			d := build(decisions)
+			runtime.ReadMemStats(&before)
+			graph.Reduce(d, nil, nil)
+			runtime.ReadMemStats(&after)
+			return after.TotalAlloc - before.TotalAlloc
+		}
+		if few, many := bytes(200), bytes(2000); many > 12*few {
+			t.Errorf("%s: ten times the decisions took %d bytes, against %d", shape, many, few)
+		}
 	}
 }
 
