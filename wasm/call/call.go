@@ -20,7 +20,7 @@ const aborted model.Code = "aborted"
 
 // Request is one call from a host.
 type Request struct {
-	// Fields hold "op" and its arguments, in the plain tree that model.Decode reads.
+	// Fields hold "op" and its arguments, in the plain tree that model.Decode reads. The operation may take them out.
 	Fields map[string]any
 	// Began is when the host took the call. The time limit counts from there.
 	Began time.Time

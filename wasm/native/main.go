@@ -8,6 +8,7 @@ import (
 	"encoding/json/v2"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"slices"
 	"time"
@@ -24,7 +25,7 @@ func main() {
 	var times []time.Duration
 	for began := time.Now(); len(times) < 3 || time.Since(began) < time.Second; {
 		start := time.Now()
-		if _, failure := call.Solver().Handle(context.Background(), call.Request{Fields: fields, Began: start}); failure != nil {
+		if _, failure := call.Solver().Handle(context.Background(), call.Request{Fields: maps.Clone(fields), Began: start}); failure != nil {
 			log.Fatal(failure)
 		}
 		times = append(times, time.Since(start))
