@@ -2,12 +2,12 @@ package core_test
 
 import (
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	"limid/core"
+	"limid/core/internal/testbed"
 	"limid/core/model"
 )
 
@@ -54,14 +54,13 @@ func TestWorkAndMemoryGrowWithTheSizeOfAModelAndNoFaster(t *testing.T) {
 		"a row":                      row,
 	} {
 		cost := func(size int) (work int64, bytes uint64) {
-			var before, after runtime.MemStats
+			var s *core.Solution
 			m := build(size)
-			runtime.ReadMemStats(&before)
-			s := solve(t, m, core.Options{WorkLimit: 1e11})
-			if runtime.ReadMemStats(&after); s.Status != core.Optimal {
+			bytes = testbed.Allocated(func() { s = solve(t, m, core.Options{WorkLimit: 1e11}) })
+			if s.Status != core.Optimal {
 				t.Errorf("%s of size %d is only %s", shape, size, s.Status)
 			}
-			return s.Stats.Work, after.TotalAlloc - before.TotalAlloc
+			return s.Stats.Work, bytes
 		}
 		work, bytes := cost(200)
 		if moreWork, moreBytes := cost(2000); moreWork > 12*work || moreBytes > 12*bytes {

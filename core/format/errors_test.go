@@ -3,11 +3,11 @@ package format_test
 import (
 	"errors"
 	"fmt"
-	"runtime"
 	"strings"
 	"testing"
 
 	"limid/core/format"
+	"limid/core/internal/testbed"
 	"limid/core/model"
 )
 
@@ -102,11 +102,9 @@ func TestHugeClaimsAreRefusedBeforeTheyAreAllocated(t *testing.T) {
 		sample(t, "tiger.pomdp"),
 		sample(t, "tiger.dpomdp"),
 	} {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		_, err := format.Parse(files, format.Options{Horizon: 1 << 30})
-		runtime.ReadMemStats(&after)
-		if e, used := asError(t, err), after.TotalAlloc-before.TotalAlloc; e.Code != model.TooLarge || used > 32<<20 {
+		var err error
+		used := testbed.Allocated(func() { _, err = format.Parse(files, format.Options{Horizon: 1 << 30}) })
+		if e := asError(t, err); e.Code != model.TooLarge || used > 32<<20 {
 			t.Errorf("input %d: %q after %d bytes", i, e.Message, used)
 		}
 	}

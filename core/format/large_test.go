@@ -4,24 +4,22 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	"limid/core/format"
+	"limid/core/internal/testbed"
 	"limid/core/model"
 )
 
 func allocatedByParse(t *testing.T, files format.Files, horizon int) uint64 {
 	t.Helper()
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	if _, err := format.Parse(files, format.Options{Horizon: horizon}); err != nil {
-		t.Fatal(err)
-	}
-	runtime.ReadMemStats(&after)
-	return after.TotalAlloc - before.TotalAlloc
+	return testbed.Allocated(func() {
+		if _, err := format.Parse(files, format.Options{Horizon: horizon}); err != nil {
+			t.Fatal(err)
+		}
+	})
 }
 
 // repeated fills in a pattern for each step from 1, with the step's number and the one before.

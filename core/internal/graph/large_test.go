@@ -4,7 +4,6 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"testing"
 
@@ -171,12 +170,8 @@ func TestReductionTakesMemoryInTheNumberOfDecisions(t *testing.T) {
 		"steering by 40":      func(steps int) *diagram.Diagram { return steering(steps, 40) },
 	} {
 		bytes := func(decisions int) uint64 {
-			var before, after runtime.MemStats
 			d := build(decisions)
-			runtime.ReadMemStats(&before)
-			graph.Reduce(d, nil, nil)
-			runtime.ReadMemStats(&after)
-			return after.TotalAlloc - before.TotalAlloc
+			return testbed.Allocated(func() { graph.Reduce(d, nil, nil) })
 		}
 		if few, many := bytes(200), bytes(2000); many > 12*few {
 			t.Errorf("%s: ten times the decisions took %d bytes, against %d", shape, many, few)

@@ -3,6 +3,7 @@ package testbed
 
 import (
 	"context"
+	"runtime"
 	"testing"
 
 	"limid/core/internal/budget"
@@ -48,4 +49,13 @@ func (c Case) Worth(s diagram.Strategy) float64 { return c.Value(c.Problem.Named
 // Budget has the given work, or no limit for 0.
 func Budget(work int64) *budget.Budget {
 	return budget.New(context.Background(), budget.Limits{Work: work, Memory: 1 << 28})
+}
+
+// Allocated is the bytes that a task allocates.
+func Allocated(task func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	task()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
 }
