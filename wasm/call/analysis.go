@@ -92,15 +92,6 @@ func (q *analysis) answer(ctx context.Context, j job) (result object, err error)
 	return result, nil
 }
 
-// list appends an array of objects.
-func list[T any](dst object, items []T, write func(T) object) object {
-	return appendList(dst, items, func(dst []byte, item T) []byte { return append(dst, write(item).end()...) })
-}
-
-func (o object) texts(name string, values []string) object {
-	return appendList(o.key(name), values, model.AppendJSONString)
-}
-
 func (o object) probability(p core.Estimate, precision core.Precision) object {
 	if o = o.number("probability", p.Value); precision == core.Sampled {
 		return o.number("standardError", p.Error)

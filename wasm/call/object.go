@@ -59,3 +59,23 @@ func ErrorJSON(e *model.Error) []byte {
 	}
 	return object{}.json("error", fields.end()).end()
 }
+
+// list appends an array of objects.
+func list[T any](dst object, items []T, write func(T) object) object {
+	return appendList(dst, items, func(dst []byte, item T) []byte { return append(dst, write(item).end()...) })
+}
+
+func (o object) texts(name string, values []string) object {
+	return appendList(o.key(name), values, model.AppendJSONString)
+}
+
+func appendList[T any](dst []byte, items []T, appendItem func([]byte, T) []byte) []byte {
+	dst = append(dst, '[')
+	for i, item := range items {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		dst = appendItem(dst, item)
+	}
+	return append(dst, ']')
+}

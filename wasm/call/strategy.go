@@ -32,11 +32,9 @@ func (o object) strategy(s model.Strategy, m *model.Model, flat bool) object {
 }
 
 func flatPolicy(decision string, p model.Policy) []byte {
-	o := object{}.text("decision", decision)
-	o = appendList(o.key("actions"), p.Actions, model.AppendJSONString)
-	o = appendList(o.key("observes"), p.Observes, func(dst []byte, v model.Variable) []byte {
-		variable := appendList(object{}.text("name", v.Name).key("states"), v.States, model.AppendJSONString)
-		return append(dst, object(variable).end()...)
+	o := object{}.text("decision", decision).texts("actions", p.Actions)
+	o = list(o.key("observes"), p.Observes, func(v model.Variable) object {
+		return object{}.text("name", v.Name).texts("states", v.States)
 	})
 	o = append(o.key("runs"), '[')
 	for start, row := 0, 1; start < len(p.Table); row++ {
@@ -48,15 +46,4 @@ func flatPolicy(decision string, p model.Policy) []byte {
 	}
 	o[len(o)-1] = ']'
 	return o.end()
-}
-
-func appendList[T any](dst []byte, items []T, appendItem func([]byte, T) []byte) []byte {
-	dst = append(dst, '[')
-	for i, item := range items {
-		if i > 0 {
-			dst = append(dst, ',')
-		}
-		dst = appendItem(dst, item)
-	}
-	return append(dst, ']')
 }
