@@ -44,7 +44,9 @@ func (f *function) encode() []byte {
 }
 
 // followsGo is false for the few helpers in the runtime that have a calling convention of their own.
-func (f *function) followsGo() bool { return startsWith(f.code, fetchSP...) }
+func (f *function) followsGo() bool {
+	return len(f.code) >= len(fetchSP) && slices.Equal(f.code[:len(fetchSP)], fetchSP)
+}
 
 // addIntegers gives a function that follows Go more i32 locals, and returns the first.
 func (f *function) addIntegers(count int) int {
@@ -54,8 +56,4 @@ func (f *function) addIntegers(count int) int {
 	}
 	f.locals = append(f.locals, locals{count, i32})
 	return first
-}
-
-func startsWith(code []instruction, prefix ...instruction) bool {
-	return len(code) >= len(prefix) && slices.Equal(code[:len(prefix)], prefix)
 }
