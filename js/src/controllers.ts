@@ -1,6 +1,7 @@
-// Controllers in words: what each node stands for, and which steps are alike.
+// Controllers in words, and which steps are alike.
 
-import { leaves, type StatesByNode } from "./leaves.js";
+import type { Cases } from "./cases.js";
+import { leaves, type Occurs, PRUNED, type StatesByNode } from "./leaves.js";
 import type { ControllerPolicy, Policy, SharedPolicy, Strategy, Tree } from "./types.js";
 
 /** A note, or a table whose rows have what is seen and then what follows from it. */
@@ -23,104 +24,54 @@ export function foldSteps(strategy: Strategy, decisions: readonly string[]): str
   return [...groups.values()];
 }
 
-/** Names the steps of a group after its first. */
-export function likewise([, ...others]: string[]): string {
-  const listed = others.length <= 5 ? others : [...others.slice(0, 3), "…", others[others.length - 1]];
-  return `${listed.join(", ")}${others.length > 5 ? ` (${others.length} more steps)` : ""}`;
-}
+/** Names every step of a group after its first. */
+export const likewise = ([, ...others]: string[]): string => (others.length <= 5 ? others : spans(others)).join(", ");
 
-type Event = [node: string, state: string];
-
-/** The end of a history: its last few events, and the number of them all. */
-interface History {
-  events: Event[];
-  length: number;
-}
-
-const MOST_EVENTS = 6;
-const START: History = { events: [], length: 0 };
-
-/**
- * Returns a function that describes each node of a decision's controller by a shortest history that reaches it.
- * A history may begin with an action after which the controller moves on whatever it sees.
- */
-export function nodeHistories(strategy: Strategy, states: StatesByNode): (decision: string) => string[] {
-  const known = new Map<string, History[]>();
-  return (decision) => {
-    const pending = new Map<string, ControllerPolicy>();
-    for (let name: string | undefined = decision; name !== undefined && !known.has(name) && !pending.has(name); ) {
-      const policy: Policy | undefined = strategy[name];
-      if (!isController(policy)) break;
-      pending.set(name, policy);
-      name = policy.after;
-    }
-    for (const [name, { after, reads }] of [...pending].reverse()) {
-      let histories = (after === undefined ? undefined : known.get(after)) ?? [START];
-      for (const [index, read] of reads.entries()) {
-        const taken = index === 0 && after !== undefined ? (strategy[after] as ControllerPolicy)?.choose : undefined;
-        const restart = (node: number): Event[] =>
-          typeof taken?.[node] === "string" ? [[after as string, taken[node] as string]] : [];
-        histories = extended(histories, read, restart, states);
-      }
-      known.set(name, histories);
-    }
-    return Array.from((strategy[decision] as ControllerPolicy).choose, (_, node) => {
-      const history = known.get(decision)?.[node];
-      if (!history) return "never reached";
-      return `${history.length > history.events.length ? "…, " : ""}${inWords(history.events)}` || "the start";
-    });
+/** Shortens names that count on evenly, to "Move_2 to Move_9" or "Move_2 to Move_8 in steps of 2". */
+function spans(names: string[]): string[] {
+  const parts = names.map((name) => /^(.*?)([1-9]\d*|0)(\D*)$/s.exec(name));
+  const strideAfter = (i: number): number => {
+    const [a, b] = [parts[i], parts[i + 1]];
+    return a && b && a[1] === b[1] && a[3] === b[3] ? Number(b[2]) - Number(a[2]) : Number.NaN;
   };
-}
-
-/** Leaves out each name that only counts on from the one before, as in "Sound4 = left, left". */
-function inWords(events: Event[]): string {
-  const successor = (name: string): string => name.replace(/\d+(?=\D*$)/, (digits) => String(Number(digits) + 1));
-  return events
-    .map(([node, state], i) => (i > 0 && node === successor(events[i - 1][0]) ? state : `${node} = ${state}`))
-    .join(", ");
-}
-
-function extended(
-  histories: History[],
-  { observes, next }: ControllerPolicy["reads"][number],
-  restart: (node: number) => Event[],
-  states: StatesByNode,
-): History[] {
-  const shortest: History[] = [];
-  histories.forEach((history, node) => {
-    for (const [seen, target] of leaves<number>(next[node], observes, states, Infinity).rows) {
-      const sightings = seen.flatMap((state, i): Event[] => (state === "*" ? [] : [[observes[i], state]]));
-      const action = sightings.length === 0 ? restart(node) : [];
-      const [before, events] = action.length > 0 ? [START, action] : [history, sightings];
-      const length = before.length + events.length;
-      if (shortest[target]?.length <= length) continue;
-      shortest[target] = { events: [...before.events, ...events].slice(-MOST_EVENTS), length };
+  const texts: string[] = [];
+  for (let start = 0; start < names.length; start++) {
+    const stride = strideAfter(start);
+    let end = start;
+    while (stride > 0 && strideAfter(end) === stride) end++;
+    if (end - start < 2) texts.push(names[start]);
+    else {
+      texts.push(`${names[start]} to ${names[end]}${stride > 1 ? ` in steps of ${stride}` : ""}`);
+      start = end;
     }
-  });
-  return shortest;
+  }
+  return texts;
 }
 
 /** Describes the first controller of a group of steps, with up to `most` rows in a table and about as many in its reads. */
 export function controllerParts(
   steps: string[],
   { after, reads, observes, choose }: ControllerPolicy,
-  histories: string[],
+  histories: (string | undefined)[],
   states: StatesByNode,
+  cases: Cases,
   most: number,
 ): Part[] {
+  let isPruned = false;
   const table = <Leaf>(
     head: string[],
     trees: Tree<Leaf>[],
     seen: string[],
+    occurs: Occurs,
     about: (node: number) => string[],
-    write: (leaf: Leaf) => string,
   ): Part[] => {
     const rows: [string[], string[]][] = [];
     let hidden = 0;
     for (const [node, tree] of trees.entries()) {
-      const own = leaves<Leaf>(tree, seen, states, most - rows.length);
-      for (const [path, leaf] of own.rows) rows.push([[...about(node), ...path], [write(leaf)]]);
+      const own = leaves<Leaf>(tree, seen, states, most - rows.length, (path) => occurs([String(node), ...path]));
+      for (const [path, leaf] of own.rows) rows.push([[...about(node), ...path], [String(leaf)]]);
       hidden += own.hidden;
+      isPruned ||= own.isPruned;
     }
     return [{ head, rows }, ...(hidden > 0 ? [`… and ${hidden} more rows`] : [])];
   };
@@ -131,19 +82,13 @@ export function controllerParts(
       parts.push(`… and ${reads.length - index} more reads`);
       break;
     }
-    parts.push(
-      ...table(["From node", ...read.observes, "To node"], read.next, read.observes, (node) => [String(node)], String),
-    );
+    const head = ["From node", ...read.observes, "To node"];
+    parts.push(...table(head, read.next, read.observes, cases(steps, index), (node) => [String(node)]));
     rows += 2 * read.next.length;
   }
-  parts.push(
-    ...table(
-      ["Node", "As after", ...observes, "Choose"],
-      choose,
-      observes,
-      (node) => [String(node), histories[node]],
-      String,
-    ),
-  );
-  return steps.length > 1 ? [...parts, `Likewise ${likewise(steps)}.`] : parts;
+  const about = (node: number): string[] => [String(node), histories[node] ?? "only at other steps"];
+  parts.push(...table(["Node", "As after", ...observes, "Choose"], choose, observes, cases(steps), about));
+  if (isPruned) parts.push(PRUNED);
+  if (steps.length > 1) parts.push(`Likewise ${likewise(steps)}, by their nodes. The histories are for ${steps[0]}.`);
+  return parts;
 }

@@ -10,16 +10,29 @@ export function statesByNode(model: Model): StatesByNode {
   return new Map(unrolledNodes(model).map((node) => [node.name, "states" in node ? node.states : []]));
 }
 
-/** Lists the first `most` leaves in the model's order of states, and counts the rest. */
+/** Says whether the first few observations of a tree can be in these states together. */
+export type Occurs = (path: readonly string[]) => boolean;
+
+export interface Leaves<Leaf> {
+  rows: Row<Leaf>[];
+  /** The number of further rows that can occur. */
+  hidden: number;
+  /** Whether any branch cannot occur. */
+  isPruned: boolean;
+}
+
+/** Lists the first `most` leaves that can occur, in the model's order of states, and counts the rest. */
 export function leaves<Leaf>(
   root: Tree<Leaf>,
   observes: string[],
   states: StatesByNode,
   most: number,
-): { rows: Row<Leaf>[]; hidden: number } {
-  const listing = { rows: [] as Row<Leaf>[], hidden: 0 };
+  occurs: Occurs = () => true,
+): Leaves<Leaf> {
+  const listing: Leaves<Leaf> = { rows: [], hidden: 0, isPruned: false };
   const walk = (tree: Tree<Leaf>, path: string[]): void => {
-    if (tree && typeof tree === "object" && !Array.isArray(tree)) {
+    if (!occurs(path)) listing.isPruned = true;
+    else if (tree && typeof tree === "object" && !Array.isArray(tree)) {
       const branches = tree as Record<string, Tree<Leaf>>;
       for (const state of states.get(observes[path.length]) ?? []) walk(branches[state], [...path, state]);
     } else if (listing.rows.length < most) {
@@ -29,3 +42,6 @@ export function leaves<Leaf>(
   walk(root, []);
   return listing;
 }
+
+/** The note under a table that `isPruned`. */
+export const PRUNED = "Rows that cannot occur under this strategy are left out.";

@@ -23,8 +23,10 @@ test("equal branches are merged, and an observation that makes no difference is 
   const merged = texts(drawStrategy(oil(), (await solve(oil())).strategy, { decisions: ["Drill"] }));
   assert.ok(merged.some((text) => text.startsWith("closed, open")));
   const branch = { closed: "yes", open: "no", diffuse: "no", none: "no" };
+  const { nodes } = oil();
+  nodes[2].table = Array(24).fill(0.25);
   const Drill = { observes: ["Test", "Result"], choose: { yes: branch, no: { ...branch } } };
-  assert.deepEqual(texts(drawStrategy(oil(), { Drill })).sort(), [
+  assert.deepEqual(texts(drawStrategy({ nodes }, { Drill })).sort(), [
     "Drill: no",
     "Drill: yes",
     "Result",

@@ -57,7 +57,7 @@ async function answer(draft: Draft, signal: AbortSignal): Promise<void> {
   const options = { evidence, constraints: optionOf("Constraints", constraints), risk: optionOf("Risk", risk) };
   const solved = await solve(model, { ...options, signal, onProgress });
   const { strategy, ...solution } = cleanSolution(solved, scale.noise);
-  const [listing, stage] = [listingOf(model, strategy), signal.aborted ? "stopped" : "analysing"] as const;
+  const [listing, stage] = [listingOf(model, strategy, evidence), signal.aborted ? "stopped" : "analysing"] as const;
   tell({ stage, solution, details: details(solution, model, options), listing });
   if (signal.aborted) return;
 

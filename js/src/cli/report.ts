@@ -1,8 +1,10 @@
 // Results as text for people.
 
 import type { Beliefs, Ranking } from "../analysis-types.js";
-import { controllerParts, foldSteps, isController, likewise, nodeHistories, type Part } from "../controllers.js";
-import { leaves, type Row, type StatesByNode, statesByNode } from "../leaves.js";
+import { casesOf } from "../cases.js";
+import { controllerParts, foldSteps, isController, likewise, type Part } from "../controllers.js";
+import { nodeHistories } from "../histories.js";
+import { type Leaves, leaves, type Occurs, PRUNED, type StatesByNode, statesByNode } from "../leaves.js";
 import { type OwnPolicy, policyOf } from "../policy.js";
 import { details, type Goal } from "../report/economics.js";
 import { cleanSolution, scaleOf, totalsNotation } from "../report/scale.js";
@@ -36,14 +38,15 @@ export function describeSolution(solution: Solution, model: Model, maxRows: numb
   ]);
   const states = statesByNode(model);
   const decisions = [...states.keys()].filter((name) => Object.hasOwn(strategy, name));
-  const historiesOf = nodeHistories(strategy, states);
+  const cases = casesOf(model, strategy, solution.evidence);
+  const historiesOf = nodeHistories(strategy, states, cases);
   const policies = foldSteps(strategy, decisions).map((steps) => {
     const [name, policy] = [steps[0], policyOf(strategy, steps[0]) as OwnPolicy];
     const others = steps.length > 1 ? linesOf(`Likewise ${likewise(steps)}.`) : [];
-    if (!isController(policy)) return [...describePolicy(name, policy, states, maxRows), ...others];
+    if (!isController(policy)) return [...describePolicy(name, policy, states, cases(steps), maxRows), ...others];
     return [
       `${printable(name)}:`,
-      ...controllerParts(steps, policy, historiesOf(name), states, maxRows).flatMap(linesOf),
+      ...controllerParts(steps, policy, historiesOf(name), states, cases, maxRows).flatMap(linesOf),
     ];
   });
   // The summary comes last, where a long list of policies cannot push it off the screen.
@@ -115,12 +118,13 @@ function describePolicy(
   decision: string,
   policy: TablePolicy | RulePolicy,
   states: StatesByNode,
+  occurs: Occurs,
   maxRows: number,
 ): string[] {
   const name = printable(decision);
   if ("scores" in policy) return describeRule(name, policy, states, maxRows);
   if (typeof policy.choose === "string") return [`${name}: ${printable(policy.choose)}`];
-  const rows = leaves(policy.choose, policy.observes, states, maxRows);
+  const rows = leaves(policy.choose, policy.observes, states, maxRows, occurs);
   const header = [...policy.observes, `→ ${decision}`];
   return [`${name}:`, ...table(header, rows, (action) => [`→ ${action}`])];
 }
@@ -146,9 +150,10 @@ function describeRule(
 
 function table<Leaf>(
   header: string[],
-  { rows, hidden }: { rows: Row<Leaf>[]; hidden: number },
+  { rows, hidden, isPruned }: Leaves<Leaf>,
   cells: (leaf: Leaf) => string[],
 ): string[] {
   const lines = columns([header, ...rows.map(([path, leaf]) => [...path, ...cells(leaf)])], "  ");
-  return hidden > 0 ? [...lines, `  … ${hidden} more rows (see --rows and --json)`] : lines;
+  if (hidden > 0) lines.push(`  … ${hidden} more rows (see --rows and --json)`);
+  return isPruned ? [...lines, `  ${PRUNED}`] : lines;
 }

@@ -1,5 +1,6 @@
 // Strategies in one line each, by the policies in which they differ.
 
+import { type Cases, casesOf } from "../cases.js";
 import { isController } from "../controllers.js";
 import { leaves, type StatesByNode, statesByNode } from "../leaves.js";
 import { policyOf } from "../policy.js";
@@ -9,9 +10,10 @@ const MOST = { rows: 8, characters: 120 };
 
 export function outlines(model: Model, listed: readonly { strategy: Strategy }[]): string[] {
   const states = statesByNode(model);
+  const cases = listed.map(({ strategy }) => casesOf(model, strategy));
   const columns = model.nodes
     .filter((node) => node.type === "decision")
-    .map((node) => listed.map(({ strategy }) => decisionText(model, node, strategy, states)));
+    .map((node) => listed.map(({ strategy }, i) => decisionText(model, node, strategy, states, cases[i])));
   const differing = columns.filter((texts) => texts.some((text) => text !== texts[0]));
   return listed.map((_, i) => {
     const line = [...(differing.length > 0 ? differing : columns).map((texts) => texts[i]).join(". ")];
@@ -20,12 +22,18 @@ export function outlines(model: Model, listed: readonly { strategy: Strategy }[]
 }
 
 /** A repeating decision lists the steps of each policy, and leaves out those that just take its first action. */
-function decisionText(model: Model, node: DecisionNode, strategy: Strategy, states: StatesByNode): string {
-  if (!node.repeats) return `${node.name}: ${policyText(strategy, node.name, states, (name) => name)}`;
+function decisionText(
+  model: Model,
+  node: DecisionNode,
+  strategy: Strategy,
+  states: StatesByNode,
+  cases: Cases,
+): string {
+  if (!node.repeats) return `${node.name}: ${policyText(strategy, node.name, states, cases, (name) => name)}`;
   const stepsOf = new Map<string, number[]>();
   for (let step = Number(node.first === false); step < (model.steps ?? 0); step++) {
     const inStep = (name: string): string => (name.endsWith(`_${step}`) ? name.slice(0, name.lastIndexOf("_")) : name);
-    const text = policyText(strategy, `${node.name}_${step}`, states, inStep);
+    const text = policyText(strategy, `${node.name}_${step}`, states, cases, inStep);
     if (!stepsOf.get(text)?.push(step)) stepsOf.set(text, [step]);
   }
   if (stepsOf.size === 1) return `${node.name}: ${[...stepsOf.keys()][0]}`;
@@ -33,32 +41,31 @@ function decisionText(model: Model, node: DecisionNode, strategy: Strategy, stat
   return [...stepsOf].map(([text, steps]) => `${node.name} at ${runs(steps)}: ${text}`).join(". ");
 }
 
-function policyText(strategy: Strategy, name: string, states: StatesByNode, spell: (node: string) => string): string {
+function policyText(
+  strategy: Strategy,
+  name: string,
+  states: StatesByNode,
+  cases: Cases,
+  spell: (node: string) => string,
+): string {
   const policy = policyOf(strategy, name);
   if (!policy || isController(policy)) return "a controller";
   if ("scores" in policy) return "a rule";
   if (typeof policy.choose === "string") return policy.choose;
-  // An earlier decision that always takes one action rules out the rows for its others.
-  const possible = new Map(
-    policy.observes.map((node) => {
-      const earlier = policyOf(strategy, node);
-      const action = earlier && !isController(earlier) && "choose" in earlier && earlier.choose;
-      return [node, typeof action === "string" ? [action] : (states.get(node) ?? [])];
-    }),
-  );
-  const { rows, hidden } = leaves(policy.choose, policy.observes, possible, MOST.rows);
+  const { rows, hidden } = leaves(policy.choose, policy.observes, states, MOST.rows, cases([name]));
+  const varies = (i: number): boolean => new Set(rows.map(([seen]) => seen[i]).filter((own) => own !== "*")).size > 1;
   if (hidden > 0) return `a table of ${rows.length + hidden} rows`;
   const count = (action: string): number => rows.filter(([, own]) => own === action).length;
   const usual = rows.map(([, action]) => action).reduce((a, b) => (count(b) > count(a) ? b : a));
-  const cases = rows
+  const exceptions = rows
     .filter(([, action]) => action !== usual)
     .map(([seen, action]) => {
       const facts = policy.observes.flatMap((node, i) =>
-        seen[i] === "*" || possible.get(node)?.length === 1 ? [] : [`${spell(node)} = ${seen[i]}`],
+        seen[i] === "*" || !varies(i) ? [] : [`${spell(node)} = ${seen[i]}`],
       );
       return `${action} if ${facts.join(" and ")}`;
     });
-  return cases.length > 0 ? `${cases.join(", ")}, else ${usual}` : usual;
+  return exceptions.length > 0 ? `${exceptions.join(", ")}, else ${usual}` : usual;
 }
 
 /** Gives "0–3, 5". */

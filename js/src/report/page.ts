@@ -1,6 +1,7 @@
 // Findings as HTML that needs no script and fetches nothing.
 
-import { drawAcceptability, drawFrontier, drawModel, drawRisk, drawStrategy, drawTornado } from "../draw/index.js";
+import { drawAcceptability, drawFrontier, drawModel, drawRisk, drawTornado } from "../draw/index.js";
+import { strategyDrawer } from "../draw/strategy.js";
 import { type Content, Markup, render, tag } from "../draw/svg.js";
 import { LimidError } from "../error.js";
 import { statesByNode } from "../leaves.js";
@@ -129,8 +130,9 @@ function diagram({ model, evidence }: Findings): Markup {
 function decisions(findings: Findings, maxRows: number): Content {
   const { model, analysis } = findings;
   const open = openDecisions(findings);
+  const draw = strategyDrawer(model, analysis.strategy, analysis.evidence);
   const shown = open.slice(0, MOST.decisions).map((node, i) => {
-    const tree = figure(drawStrategy(model, analysis.strategy, { decisions: [node.name] }));
+    const tree = figure(draw([node.name]));
     const [title, body] = [
       tag("h3", {}, node.name),
       tag("div", { class: "beside" }, tree, table(actions(findings, node, maxRows))),

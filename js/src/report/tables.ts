@@ -1,7 +1,9 @@
 // Findings as tables of words, which a terminal and a page each set in their own way.
 
 import type { ActionRow, ActionValue, Analysis, Tornado } from "../analysis-types.js";
-import { isController, nodeHistories } from "../controllers.js";
+import { casesOf } from "../cases.js";
+import { isController } from "../controllers.js";
+import { nodeHistories } from "../histories.js";
 import { statesByNode } from "../leaves.js";
 import { unrolledNodes } from "../steps.js";
 import { decimal, estimate, findingText, notation, parameterName, percent, range } from "../text.js";
@@ -71,7 +73,7 @@ export function openDecisions({ model, analysis }: Findings): DecisionNode[] {
 }
 
 /** Kept for each analysis, so that a chain is walked once and not for each of its decisions. */
-const histories = new WeakMap<Analysis, (decision: string) => string[]>();
+const histories = new WeakMap<Analysis, ReturnType<typeof nodeHistories>>();
 
 /** The rows of a decision that are reached, or the likeliest of them. */
 export function actions(
@@ -95,15 +97,17 @@ export function actions(
   const isSampled = analysis.precision.actionValues === "sampled";
   const unreached = rows.length - reached.length;
   const hasNodes = rows[0]?.node !== undefined && isController(analysis.strategy[decision]);
-  if (hasNodes && !histories.has(analysis))
-    histories.set(analysis, nodeHistories(analysis.strategy, statesByNode(model)));
+  if (hasNodes && !histories.has(analysis)) {
+    const { strategy, evidence } = analysis;
+    histories.set(analysis, nodeHistories(strategy, statesByNode(model), casesOf(model, strategy, evidence)));
+  }
   const pasts = hasNodes ? histories.get(analysis)?.(decision) : undefined;
   return {
     head: [...(pasts ? ["Node", "As after"] : []), ...observes, "Reached", ...names],
     rows: reached
       .filter((row) => likeliest.has(row))
       .map((row) => [
-        ...(pasts ? [String(row.node), pasts[row.node as number]] : []),
+        ...(pasts ? [String(row.node), pasts[row.node as number] ?? ""] : []),
         ...observes.map((node) => row.given[node]),
         chance(row.probability, row.standardError),
         ...cells(row),

@@ -1,0 +1,120 @@
+// The rows of a strategy's policies that can occur while it is played.
+
+import { isController } from "./controllers.js";
+import { expandTables } from "./expand/tables.js";
+import type { Occurs } from "./leaves.js";
+import { own, policyOf } from "./policy.js";
+import { possibleInputs, type Variable } from "./possible.js";
+import { unrolledNodes } from "./steps.js";
+import type { ChanceNode, Evidence, Finding, GateNode, Model, Strategy, Tree } from "./types.js";
+import { inGate, inTable } from "./zeros.js";
+
+/** Gives what can occur at the choice of any of some decisions, or at one read. A controller's paths begin with the node. */
+export type Cases = (decisions: readonly string[], read?: number) => Occurs;
+
+interface Named extends Variable {
+  inputs: Named[];
+  states: readonly string[];
+}
+
+type Unrolled = Model["nodes"][number] & { source: Model["nodes"][number] };
+
+/** A decision with a rule, or with no policy, may take any action. */
+export function casesOf(model: Model, strategy: Strategy, evidence: Evidence = {}): Cases {
+  const sources = (expandTables(model) as Model).nodes.map((node) => ({ ...node, source: node }));
+  const nodes = (unrolledNodes({ ...model, nodes: sources }) as Unrolled[]).filter(hasStates);
+  const variables = new Map(nodes.map(({ name, states }) => [name, free(states)]));
+  const named = (names: unknown): Named[] | undefined =>
+    Array.isArray(names) && names.every((name) => variables.has(name))
+      ? names.map((name) => variables.get(name) as Named)
+      : undefined;
+  const readsOf = new Map<string, Named[]>();
+  const ends = new Map<string, Named>();
+  /** The node at which a controller decides. */
+  const endOf = (decision?: string): Named => {
+    const policy = decision === undefined ? undefined : own(strategy, decision);
+    if (decision === undefined || !isController(policy)) return free(["0"]);
+    if (!ends.has(decision)) ends.set(decision, free(numbers(policy.choose)));
+    return ends.get(decision) as Named;
+  };
+
+  for (const node of nodes) {
+    const variable = variables.get(node.name) as Named;
+    const policy = node.type === "decision" ? policyOf(strategy, node.name) : undefined;
+    if (node.type === "chance") Object.assign(variable, chance(node, variable, named(node.parents ?? [])));
+    else if (isController(policy)) {
+      let at = endOf(policy.after ?? undefined);
+      const reads = policy.reads.map((read, i) => {
+        const following = free(numbers(policy.reads[i + 1]?.next ?? policy.choose));
+        at = Object.assign(following, lookUp(following, { ...read?.next }, named(read?.observes), at));
+        return at;
+      });
+      readsOf.set(node.name, reads);
+      const end = Object.assign(endOf(node.name), { inputs: [at], outcomes: (same: number[]) => same });
+      Object.assign(variable, lookUp(variable, { ...policy.choose }, named(policy.observes), end));
+    } else if (policy?.observes && "choose" in policy) {
+      Object.assign(variable, lookUp(variable, policy.choose, named(policy.observes)));
+    }
+    const finding = own(evidence, node.name);
+    if (finding) Object.assign(variable, found(variable, finding, node.type === "decision"));
+  }
+
+  // The findings come first, so that they narrow all else.
+  const roots = [...Object.keys(evidence), ...nodes.filter(({ type }) => type === "decision").map(({ name }) => name)];
+  const answers = possibleInputs(roots.flatMap((name) => variables.get(name) ?? []));
+  const occursAt = (decision: string, read?: number): Occurs => {
+    const variable = read === undefined ? variables.get(decision) : readsOf.get(decision)?.[read];
+    const isPossible = variable?.isWatched ? answers.get(variable) : undefined;
+    if (!variable || !isPossible) return () => true;
+    const indices = variable.inputs.map(({ states }) => new Map(states.map((state, i) => [state, i])));
+    return (path) => isPossible(path.map((state, i) => indices[i]?.get(state) ?? -1));
+  };
+  return (decisions, read) => {
+    const each = decisions.map((decision) => occursAt(decision, read));
+    return (path) => each.some((occurs) => occurs(path));
+  };
+}
+
+const hasStates = (node: Unrolled): node is Unrolled & { states: readonly string[] } =>
+  "states" in node && Array.isArray(node.states);
+
+const numbers = (trees: unknown): string[] => (Array.isArray(trees) ? trees.map((_, node) => String(node)) : []);
+
+function free(states: readonly string[]): Named {
+  const anyOutcome = [...states.keys()];
+  return { states, size: states.length, inputs: [], outcomes: () => anyOutcome, anyOutcome };
+}
+
+function chance({ name, source }: Unrolled, { states, anyOutcome }: Named, inputs?: Named[]): Partial<Named> {
+  if (!inputs) return {};
+  const { table, first, repeats, previous = [], parents = [] } = source as ChanceNode;
+  const domains = [...inputs.map((input) => input.states), states];
+  const own = repeats && name === `${source.name}_0` ? (first ?? table) : table;
+  const canBe =
+    own === undefined ? inGate(source as GateNode, [...previous, ...parents], domains) : inTable(own, domains);
+  return { inputs, outcomes: (seen) => anyOutcome.filter((state) => canBe(seen, state)) };
+}
+
+/** Follows a tree, from a controller's node if one is given. A tree that does not fit may give anything. */
+function lookUp({ states, anyOutcome }: Named, root: unknown, observes?: Named[], node?: Named): Partial<Named> {
+  if (!observes) return {};
+  const inputs = node ? [node, ...observes] : observes;
+  const indices = new Map(states.map((state, i) => [state, i]));
+  const outcomes = (seen: number[]): number[] => {
+    let tree = root as Tree<string | number> | undefined;
+    for (let depth = 0; tree && typeof tree === "object" && depth < seen.length; depth++)
+      tree = own(tree, inputs[depth].states[seen[depth]]);
+    const index = typeof tree === "object" ? undefined : indices.get(String(tree));
+    return index === undefined ? anyOutcome : [index];
+  };
+  return { inputs, outcomes, isWatched: true };
+}
+
+/** A finding rules states of a chance node out. An action that was taken stands, whatever the policy. */
+function found({ states, outcomes, anyOutcome }: Named, finding: Finding, isAction: boolean): Partial<Named> {
+  const listed = typeof finding === "string" ? [finding] : finding;
+  const holds = (state: number): boolean =>
+    Array.isArray(listed) ? listed.includes(states[state]) : !!own(listed as Record<string, number>, states[state]);
+  const left = anyOutcome.filter(holds);
+  return { anyOutcome: left, outcomes: (seen) => (isAction ? left : outcomes(seen).filter(holds)) };
+}
