@@ -35,11 +35,13 @@ var reserved = []string{"exp", "log", "min", "max", "t"}
 // parser reads an expression by recursive descent. It keeps its first flaw, and after one reads no more.
 type parser struct {
 	*Checked
-	text    string
-	at      int
-	repeats bool
-	program program
-	flaw    *flaw
+	text string
+	at   int
+	// numberEnd is where the last number ended.
+	numberEnd int
+	repeats   bool
+	program   program
+	flaw      *flaw
 }
 
 // parse reads an expression of a node. Only one that repeats has a step.
@@ -158,7 +160,7 @@ func (p *parser) number() {
 		p.fail(InvalidModel, "has "+Quote(p.text[p.at:end])+", which is no finite number,", "")
 		return
 	}
-	p.at, p.program = end, append(p.program, operation{code: opNumber, number: x})
+	p.at, p.numberEnd, p.program = end, end, append(p.program, operation{code: opNumber, number: x})
 }
 
 // nameLength counts the bytes of the name that a text starts with: letters of any script, underscores, and then digits too.
@@ -195,14 +197,29 @@ func (p *parser) name(depth int) {
 		if p.operands("+-", depth); code < opMin {
 			p.emit(byte(code))
 		} else {
-			for p.need(","); p.flaw == nil; {
-				p.operands("+-", depth)
-				if p.emit(byte(code)); p.take(",") == 0 {
-					break
-				}
-			}
+			p.arguments(byte(code), depth)
 		}
 		p.need(")")
+	}
+}
+
+// arguments reads those of min or max after the first. Beside a comma with a space, one between digits is likely a decimal comma.
+func (p *parser) arguments(code byte, depth int) {
+	spaced, amidDigits := false, 0
+	for p.need(","); p.flaw == nil; {
+		if rest := p.text[p.at:]; rest != "" && rest[0] <= ' ' {
+			spaced = true
+		} else if rest != "" && rest[0]-'0' <= 9 && p.numberEnd == p.at-1 {
+			amidDigits = p.at - 1
+		}
+		p.operands("+-", depth)
+		if p.emit(code); p.take(",") == 0 {
+			break
+		}
+	}
+	if spaced && amidDigits > 0 {
+		p.at = amidDigits
+		p.fail(InvalidModel, "has a comma between digits", " Write decimals with a point, and put a space after each comma that parts two numbers.")
 	}
 }
 

@@ -41,7 +41,7 @@ func edited(t *testing.T, pairs ...string) string {
 func TestExpressionsFollowTheRulesOfArithmetic(t *testing.T) {
 	for text, want := range map[string]float64{
 		"1 + 2 * 3": 7, "(1 + 2) * 3": 9, "8 / 4 / 2": 1, "5 - 2 - 1": 2, "-2 ^ 2": -4, "2 ^ 3 ^ 2": 512, "2 ^ -t": 0.125, "2 * -price": -200,
-		"1e-3 + .5 + 2E+1": 20.501, "exp(log(price))": 100, "min(t, 7, cure)": 0.5, "max(-1, t) ": 3, "1--1": 2,
+		"1e-3 + .5 + 2E+1": 20.501, "exp(log(price))": 100, "min(t, 7, cure)": 0.5, "max(-1, t) ": 3, "1--1": 2, "min(4,2,3)": 2, "min(4, max(2,3))": 3,
 	} {
 		c := mustLoad(t, edited(t, "-price", text))
 		if got := c.Tables[c.Index["Cost_3"]][0]; math.Abs(got-want) > 1e-12 {
@@ -60,6 +60,8 @@ func TestBadStepsExpressionsAndGatesAreNamed(t *testing.T) {
 		{of("1 - cure", "1 - cur"), invalid, "nodes[0].table[0][0][0]", `Health: the entry for previous Health = ill, previous Treat = treat, Health = ill has the unknown parameter "cur" at column 5 of "1 - cur" (nodes[0].table[0][0][0]). Did you mean "cure"?`},
 		{of("-price", "2 price"), invalid, "nodes[3].table[0]", `unexpected "p" at column 3`},
 		{of("-price", "2 × price"), invalid, "nodes[3].table[0]", `unexpected "×" at column 3`},
+		{of("-price", "min(1, 0,3*price)"), invalid, "nodes[3].table[0]", "comma between digits at column 9"},
+		{of("-price", "max(2*0,5, price)"), invalid, "nodes[3].table[0]", "comma between digits at column 8"},
 		{of("-price", "0,5"), invalid, "nodes[3].table[0]", "decimals with a point"},
 		{of("-price", "(price"), invalid, "nodes[3].table[0]", `ends too soon at column 7`},
 		{of("-price", ""), invalid, "nodes[3].table[0]", "It needs a number"},
