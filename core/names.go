@@ -47,6 +47,7 @@ type (
 	Curve              = query.Curve
 	Change             = query.Change
 	TornadoOptions     = query.TornadoOptions
+	Measure            = query.Measure
 	Ranking            = query.Ranking
 	Bar                = query.Bar
 	End                = query.End
@@ -76,6 +77,9 @@ const (
 	Precise       = query.Precise
 	Binned        = query.Binned
 	Sampled       = query.Sampled
+	ByValue       = query.ByValue
+	ByLead        = query.ByLead
+	LeastDraws    = query.LeastDraws
 	MaxDraws      = query.MaxDraws
 	MaxPrices     = query.MaxPrices
 	MaxPoints     = query.MaxPoints

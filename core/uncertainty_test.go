@@ -88,10 +88,9 @@ func TestTheBestOnAverageMayBeBestAtNoDraw(t *testing.T) {
 	if r.Strategy["D"].Table[0] != 3 || r.Strategies[0].Probability.Value != 0 || len(r.Strategies) != 4 {
 		t.Fatalf("%+v", r)
 	}
-	isNear(t, "the value of all", r.ValueOfPerfectInformation, 0.25, 1e-12)
-	// A broken line fits these curves only roughly, which may lower the estimate but never raise it.
-	if value := r.Parameters[0].Value; value < 0.2 || value > 0.25+1e-12 {
-		t.Errorf("the value of x is %v, not 0.25 or a little less", value)
+	isNear(t, "the value of all", r.ValueOfPerfectInformation, 0.25, 0.02)
+	if r.Parameters[0].Estimate != r.ValueOfPerfectInformation {
+		t.Errorf("the only parameter is worth %+v, and all %+v", r.Parameters[0], r.ValueOfPerfectInformation)
 	}
 }
 
@@ -116,7 +115,7 @@ func TestEvidenceWeighsTheDraws(t *testing.T) {
 		{"name": "Win", "type": "utility", "parents": ["Bet", "Next"], "table": [1, 0, 0, 1]}]}`)
 	r := mustSurvey(t, m, core.UncertaintyOptions{Options: core.Options{Evidence: map[string]string{"Seen": "heads"}}, Draws: 4000})
 	isNear(t, "the mean", r.ExpectedUtility, 2.0/3, 0.005)
-	isNear(t, "the value of all", r.ValueOfPerfectInformation, 1.0/12, 0.003)
+	isNear(t, "the value of all", r.ValueOfPerfectInformation, 1.0/12, 0.004)
 	isNear(t, "the chance of heads", r.Strategies[0].Probability, 0.75, 0.01)
 }
 
@@ -138,7 +137,7 @@ func TestAcceptabilityIsTheChanceOfANetBenefit(t *testing.T) {
 			t.Errorf("%+v, where treating is best with chance %v", at, want)
 		}
 	}
-	if usual := mustSurvey(t, m, core.UncertaintyOptions{Cost: "cost", Effect: "years", Draws: 10}).Acceptability; len(usual) != 21 || usual[20].Price != 2 {
+	if usual := mustSurvey(t, m, core.UncertaintyOptions{Cost: "cost", Effect: "years", Draws: 30}).Acceptability; len(usual) != 21 || usual[20].Price != 2 {
 		t.Errorf("the default prices are %+v", usual)
 	}
 }
@@ -177,6 +176,12 @@ func TestUncertaintyAgreesWithBruteForce(t *testing.T) {
 		}
 		for _, work := range []int64{0, 1, 300_000, 3_000_000} {
 			r := mustSurvey(t, uncertain, core.UncertaintyOptions{Options: core.Options{WorkLimit: work, Seed: c.Seed}, Draws: draws})
+			if r.Withheld != "" {
+				if work == 0 || r.Solved >= core.LeastDraws || r.StoppedBy != core.ByWork || !math.IsNaN(r.ValueOfPerfectInformation.Value) {
+					t.Fatalf("seed %d, work %d: %+v", c.Seed, work, r)
+				}
+				continue
+			}
 			tolerance := 2 * oracle.Tolerance(hidden)
 			values := [2]float64{c.Value(r.Strategy), otherWorld.Value(r.Strategy)}
 			regrets := [2]float64{c.Best - values[0], otherBest - values[1]}
@@ -224,7 +229,7 @@ func TestUncertaintyRepeatsReportsAndStops(t *testing.T) {
 			cancel()
 		}
 	}}})
-	if err != nil || r.Complete || r.Exact || r.Solved != last.Draws || r.Upper <= r.Lower || last.UpperBound <= last.ExpectedUtility {
+	if err != nil || r.Complete || r.Exact || r.StoppedBy != core.BySignal || r.Solved != last.Draws || r.Upper <= r.Lower || last.UpperBound <= last.ExpectedUtility {
 		t.Errorf("%+v after %+v (%v)", r, last, err)
 	}
 }

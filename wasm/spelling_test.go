@@ -16,7 +16,7 @@ import (
 // respelt has the fields of the Go API that hosts know under another name, or under none.
 var respelt = map[string]string{
 	"Likelihoods": "evidence", "Name": "", "Range": "from", "Ranked": "observations", "Solution": "status", "Elapsed": "milliseconds",
-	"RiskPrecision": "precision", "BeliefPrecision": "precision", "Began": "", "OnProgress": "", "Yield": "", "Slice": "", "Details": "",
+	"RiskPrecision": "precision", "BeliefPrecision": "precision", "Began": "", "OnProgress": "", "Yield": "", "Slice": "", "Details": "", "Withheld": "",
 }
 
 // spellings lists the fields of a struct as hosts spell them.

@@ -172,6 +172,17 @@ func (c *Checked) Recompute() error {
 	return nil
 }
 
+// IsSmooth reports whether no expression has a corner. A value that stays the same over some range of the parameters then never changes.
+func (c *Checked) IsSmooth() bool {
+	hasCorner := func(p program) bool { return p.uses(opMin) || p.uses(opMax) }
+	for _, s := range c.computed {
+		if slices.ContainsFunc(s.programs, hasCorner) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(c.weights, hasCorner)
+}
+
 // Dependence says how the tables depend on the parameter with an index. If they are linear in it, so is the
 // product of the probabilities with each utility. That holds where it is linear in one chance node, or in utilities alone.
 func (c *Checked) Dependence(parameter int) (inProbabilities, isLinear bool) {

@@ -32,7 +32,8 @@ type FrontierOptions struct {
 type Hull struct {
 	Points []Vertex
 	// Exact is set where it is proven that no strategy lies beyond them.
-	Exact bool
+	Exact     bool
+	StoppedBy Stop
 }
 
 // A Vertex is one strategy of a Hull.

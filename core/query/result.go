@@ -35,6 +35,8 @@ type Evaluation struct {
 	StandardError float64
 	// Details is nil where the model has no criteria, and the call no risk and no constraints.
 	Details *Details
+	// StoppedBy is set in the results of Evaluate, Analyze and Tornado. A Solution has its own.
+	StoppedBy Stop
 }
 
 // Details are the further values of a strategy.
@@ -102,6 +104,8 @@ type Progress struct {
 	Elapsed         time.Duration
 	// Draws counts those that Uncertainty has solved. The two values are then means, the bound with the parameters known.
 	Draws int
+	// Points counts the strategies that Frontier has so far. It has no value and no bound.
+	Points int
 }
 
 // MarginalsOptions steer Marginals.

@@ -12,6 +12,8 @@ type Information struct {
 	Exact bool
 	// StandardError is that of Value, and 0 where nothing is simulated.
 	StandardError float64
+	// StoppedBy is empty within Observations, which have their own.
+	StoppedBy Stop
 }
 
 // ObservationOptions steer RankObservations. The limits cover all its solves together.
@@ -25,7 +27,8 @@ type ObservationOptions struct {
 type Observations struct {
 	Ranked []Observation
 	// Complete is false where a limit or the context ended it before the last node.
-	Complete bool
+	Complete  bool
+	StoppedBy Stop
 }
 
 // An Observation is a node with its value of information.
@@ -77,7 +80,8 @@ type Curve struct {
 	// Exact is set where no change is missing: every solve is proven, and each strategy's value is linear in the parameter.
 	Exact bool
 	// Complete is false where a limit or the context ended it before the end of the range.
-	Complete bool
+	Complete  bool
+	StoppedBy Stop
 }
 
 // A Change is where another strategy becomes the best.
@@ -99,13 +103,27 @@ type TornadoOptions struct {
 	// Spread sets the range of a parameter that has none: 0.2 by default. A utility moves by that
 	// share of itself either way, and a probability by that share of its distance to 0 or 1, whichever is nearer.
 	// A named parameter moves as a utility does, or by that share of the way to where the model stops being valid.
+	// One with a distribution takes the middle 95% of that instead.
 	Spread float64
+	// RankBy is what a Swing spans: ByValue by default.
+	RankBy Measure
 }
+
+// A Measure is what a tornado follows.
+type Measure string
+
+// The measures.
+const (
+	ByValue Measure = "value"
+	ByLead  Measure = "lead"
+)
 
 // A Ranking orders parameters by how far each moves the optimum.
 type Ranking struct {
 	// Evaluation is that of the model as it stands.
 	Evaluation
+	// Lead is the least that the best strategy loses by another action in one row. It is NaN unless ranking ByLead.
+	Lead float64
 	// Bars fall by Swing.
 	Bars []Bar
 	// Exact is set where every solve is proven.
@@ -120,13 +138,15 @@ type Bar struct {
 	Parameter
 	Value     float64
 	Low, High End
-	// Swing spans the optimum at both ends and in the model as it stands.
+	// Swing spans the optimum, or the lead, at both ends and in the model as it stands.
 	Swing float64
 }
 
 // An End of a Bar says whether another strategy beats the model's own there.
 type End struct {
 	Point
+	// Lead is that of the model's own strategy there. Where another beats it, it is below 0 by that much.
+	Lead            float64
 	StrategyChanges bool
 }
 

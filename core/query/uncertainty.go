@@ -15,8 +15,10 @@ type UncertaintyOptions struct {
 
 // The limits of Uncertainty.
 const (
-	MaxDraws  = 100_000
-	MaxPrices = 1_000
+	// LeastDraws is the fewest that an estimate may rest on.
+	LeastDraws = 30
+	MaxDraws   = 100_000
+	MaxPrices  = 1_000
 )
 
 // Prospects are what follows from the distributions of a model's parameters. Each Estimate is a mean over the draws.
@@ -41,7 +43,11 @@ type Prospects struct {
 	// Complete is false where the limits or the context cut anything short.
 	Complete bool
 	// Exact is set where every draw is solved, and every solve proven.
-	Exact bool
+	Exact     bool
+	StoppedBy Stop
+	// Withheld says why there are no estimates, where fewer than LeastDraws are solved. They are then NaN, and the lists empty.
+	// Strategy and its means remain if there were enough Draws.
+	Withheld string
 }
 
 // A ParameterValue is what learning one parameter alone would gain, with a choice among the Strategies.

@@ -6,8 +6,10 @@ import type {
   Solution,
   SolveOptions,
   States,
+  StoppedBy,
   Strategy,
   StrategyInput,
+  Valuation,
 } from "./types.js";
 
 export interface AnalyzeOptions extends SolveOptions {
@@ -79,10 +81,10 @@ export interface Beliefs<N extends Names = Names> {
   evidence: AppliedEvidence<N>;
 }
 
-/** The fields of `Solution` are there where no strategy was given. */
+/** The other fields of `Solution` are there where no strategy was given. */
 export interface Analysis<N extends Names = Names>
-  extends Evaluation,
-    Partial<Omit<Solution, keyof Evaluation | "strategy" | "evidence">> {
+  extends Valuation,
+    Partial<Omit<Solution, keyof Valuation | "strategy" | "evidence">> {
   strategy: Strategy<N>;
   /** The findings that applied: the model's and the option's. */
   evidence: AppliedEvidence<N>;
@@ -137,17 +139,19 @@ export interface Acceptance {
 }
 
 export interface Uncertainty<N extends Names = Names> extends Pick<Evaluation, "criteria" | "standardErrors">, Series {
-  /** The best found on average. */
-  strategy: Strategy<N>;
+  /** Why there are no estimates, where fewer than 30 draws are solved. They are then null, and the lists empty. */
+  withheld?: string;
+  /** The best found on average. It and its means are null only with fewer than 30 `draws`. */
+  strategy: Strategy<N> | null;
   /** Its mean over draws that had no part in choosing it, and the standard error of that. */
-  expectedUtility: number;
-  expectedUtilityError: number;
+  expectedUtility: number | null;
+  expectedUtilityError: number | null;
   /** What learning all the parameters before the first decision would gain, and the standard error of that. */
-  valueOfPerfectInformation: number;
-  standardError: number;
+  valueOfPerfectInformation: number | null;
+  standardError: number | null;
   /** These enclose that gain, but for the error of sampling. They differ from it where a solve is unproven. */
-  lower: number;
-  upper: number;
+  lower: number | null;
+  upper: number | null;
   /** What learning each alone would gain, best first. */
   parameters: { parameter: string; value: number; standardError: number }[];
   /** `strategy`, and then others by falling probability. */
@@ -173,6 +177,7 @@ export interface Information {
   /** Whether the difference is proven, and all three are the same. */
   exact: boolean;
   standardError: number;
+  stoppedBy: StoppedBy;
 }
 
 export interface RankOptions extends SolveOptions {
@@ -183,9 +188,10 @@ export interface RankOptions extends SolveOptions {
 
 export interface Ranking<N extends Names = Names> {
   /** Best first. */
-  observations: (Information & { node: NodeName<N> })[];
+  observations: (Omit<Information, "stoppedBy"> & { node: NodeName<N> })[];
   /** False where a limit or a signal ended it before the last node. */
   complete: boolean;
+  stoppedBy: StoppedBy;
 }
 
 /** One probability or utility of a model, with the range to vary it over. */
@@ -225,6 +231,7 @@ export interface Series {
   exact: boolean;
   /** False where a limit or a signal ended it early. */
   complete: boolean;
+  stoppedBy: StoppedBy;
 }
 
 export interface Sensitivity extends Varied, Series {
@@ -239,18 +246,28 @@ export interface Sensitivity extends Varied, Series {
 export interface TornadoOptions extends SolveOptions {
   /** By default the named ones, or with none the entries of every node. An entry that leaves out a parent or the state stands for all that match. */
   parameters?: readonly (string | Parameter)[];
-  /** Sets the range of a parameter that has none, as a share of its value; 0.2 by default. */
+  /** Sets the range of a parameter that has neither that nor a distribution, as a share of its value; 0.2 by default. */
   spread?: number;
+  /** What `swing` spans: the optimum, by default, or the lead of the best strategy over the next. */
+  rankBy?: "value" | "lead";
+}
+
+export interface BarEnd extends Point {
+  /** That of the model's own strategy there: below 0 where another beats it. Null unless `rankBy` is `"lead"`. */
+  lead: number | null;
+  strategyChanges: boolean;
 }
 
 export interface Bar extends Varied {
-  low: Point & { strategyChanges: boolean };
-  high: Point & { strategyChanges: boolean };
-  /** Spans the optimum at both ends and in the model as it stands. */
+  low: BarEnd;
+  high: BarEnd;
+  /** Spans the optimum, or the lead, at both ends and in the model as it stands. */
   swing: number;
 }
 
 export interface Tornado extends Evaluation, Series {
+  /** The least that the best strategy loses by another action in one row. Null unless `rankBy` is `"lead"`. */
+  lead: number | null;
   /** By falling swing. */
   bars: Bar[];
 }
@@ -276,4 +293,5 @@ export interface Frontier<N extends Names = Names> {
   points: FrontierPoint<N>[];
   /** Whether it is proven that no strategy lies beyond them. */
   exact: boolean;
+  stoppedBy: StoppedBy;
 }

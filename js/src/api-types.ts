@@ -28,7 +28,7 @@ export interface Api<More = unknown> {
     model: Spelt<M>,
     strategy: T.StrategyInput,
     options?: T.Options & WithEvidence<NamesOf<M>, E>,
-  ): Promise<T.Evaluation>;
+  ): Promise<T.Valuation>;
   /** Finds what the evidence says of some nodes, with no solve. */
   marginals<const M extends T.ModelInput, const E extends T.Evidence = T.Evidence, const X extends string = string>(
     model: Spelt<M>,
@@ -102,7 +102,7 @@ export interface Compiled<N extends Names = Names, More = unknown> {
   evaluate<const E extends T.Evidence = T.Evidence>(
     strategy: T.StrategyInput,
     options?: T.Options & WithEvidence<N, E>,
-  ): Promise<T.Evaluation>;
+  ): Promise<T.Valuation>;
   /** Finds what the evidence says of some nodes, with no solve. */
   marginals<const E extends T.Evidence = T.Evidence, const X extends string = string>(
     options?: A.MarginalsOptions & WithEvidence<N, E> & WithNodes<N, X>,

@@ -103,3 +103,7 @@ export function parameterName({ parameter, node = "", given = {}, state }: Param
   if (state !== undefined) return `P(${node} = ${state}${row.length > 0 ? " | " : ""}${row.join(", ")})`;
   return row.length > 0 ? `${node}(${row.join(", ")})` : node;
 }
+
+/** What a tornado follows: the lead if it ranks by that, and otherwise the optimum. */
+export const measured = ({ lead, expectedUtility }: { lead: number | null; expectedUtility: number }): number =>
+  lead ?? expectedUtility;

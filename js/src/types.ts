@@ -208,6 +208,8 @@ export interface Progress {
   milliseconds: number;
   /** In `uncertainty`, how many are solved. The two values are then means, the bound with the parameters known. */
   draws?: number;
+  /** In `frontier`, how many it has so far. There is then no value and no bound. */
+  points?: number;
 }
 
 /** A limit on the expectation of a criterion, or on the probability that at least one of some events happens. */
@@ -299,6 +301,11 @@ export interface Evaluation extends Details {
   standardError: number;
   /** Those of the details, where any is simulated. */
   standardErrors?: Details;
+}
+
+export interface Valuation extends Evaluation {
+  /** `"proof"` where all is exact, and otherwise the limit to raise. */
+  stoppedBy: StoppedBy;
 }
 
 export interface Solution<N extends Names = Names> extends Evaluation {

@@ -14,7 +14,7 @@ const QUESTIONS = {
   rankObservations: [{ decision: "Drill" }],
   sensitivity: [{ node: "Oil", state: "dry" }],
   tornado: [],
-  uncertainty: [{ draws: 20 }],
+  uncertainty: [{ draws: 30 }],
   frontier: [{ cost: "cost", effect: "gain" }],
   unroll: [],
   serialize: [{ format: "json" }],

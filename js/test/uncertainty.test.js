@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { evaluate, uncertainty } from "limid";
+import { evaluate, frontier, uncertainty } from "limid";
 import * as worker from "limid/worker";
-import { assertClose, root, uncertainOil } from "./support.js";
+import { assertClose, root, run, uncertainOil } from "./support.js";
 
 const trial = {
   criteria: { years: { weight: 10 }, cost: { weight: -1 } },
@@ -54,4 +54,26 @@ test("a signal keeps the draws so far, also where each takes a search", async ()
   const options = { draws: 200, workLimit: 1e9, signal: stop.signal, onProgress: () => stop.abort() };
   const { solved, complete, lower, upper } = await uncertainty(model, options);
   assert.ok(solved >= 2 && !complete && lower <= upper);
+});
+
+test("too few draws give no estimate, and the command says why", async () => {
+  const result = await uncertainty(trial, { workLimit: 1000 });
+  assert.deepEqual([result.valueOfPerfectInformation, result.strategy, result.stoppedBy], [null, null, "work"]);
+  assert.match(result.withheld, /at least 30 draws.*Raise workLimit/);
+  for (const page of [[], ["--html"]]) {
+    const flags = ["uncertainty", "examples/oil-uncertain.json", "--work-limit", "1000", ...page];
+    assert.match(
+      run("node", ["dist/cli/main.js", ...flags]),
+      /no estimate[\s\S]*Stopped by the work limit[\s\S]*30 draws/,
+    );
+  }
+});
+
+test("the frontier reports its points, and the command shows a limit and a lead", async () => {
+  const counts = [];
+  await frontier(trial, { cost: "cost", effect: "years", onProgress: ({ points }) => counts.push(points) });
+  assert.deepEqual([counts[0], counts.at(-1)], [1, 2]);
+  const limid = (...flags) => run("node", ["dist/cli/main.js", ...flags]);
+  assert.match(limid("frontier", "examples/screening.json", "--work-limit", "1e6"), /Stopped by the work limit/);
+  assert.match(limid("analyze", "examples/oil.json", "--vary", "Cost", "--rank-by", "lead"), /Lead[\s\S]*0\.5 to 4\.5/);
 });

@@ -127,6 +127,9 @@ func (b *bridge) answer(o order, began time.Time) []byte {
 			if p.Draws > 0 {
 				report.Set("draws", p.Draws)
 			}
+			if p.Points > 0 {
+				report.Set("points", p.Points)
+			}
 			if aborted := b.port.Call("progress", report).Bool(); aborted {
 				cancel()
 			}

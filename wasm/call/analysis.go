@@ -92,9 +92,11 @@ func (q *analysis) answer(ctx context.Context, j *job) (result object, err error
 	result = result.json("actionValues", decisions.end()).json("precision", precision.end()).count("runs", int64(a.Runs))
 	result = result.strategy(a.Strategy, j.model, j.FlatPolicies).evidence(a.Findings)
 	if s := a.Solution; s != nil {
-		result = result.certificate(s, j.Began)
+		whole := *s
+		whole.StoppedBy = a.StoppedBy
+		return result.certificate(&whole, j.Began), nil
 	}
-	return result, nil
+	return result.stoppedBy(a.StoppedBy), nil
 }
 
 func (o object) probability(p core.Estimate, precision core.Precision) object {

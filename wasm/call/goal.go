@@ -91,5 +91,5 @@ func (q *frontier) answer(ctx context.Context, j *job) (object, error) {
 	}
 	return list(object{}.key("points"), h.Points, func(p core.Vertex) object {
 		return object{}.details(&core.Details{Criteria: p.Criteria}).number("ratio", p.Ratio).strategy(p.Strategy, j.model, false)
-	}).flag("exact", h.Exact), nil
+	}).flag("exact", h.Exact).stoppedBy(h.StoppedBy), nil
 }

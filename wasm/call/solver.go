@@ -68,9 +68,11 @@ func (o object) eachDetail(d *core.Details, part func(core.Estimate) float64) ob
 	return o
 }
 
+func (o object) stoppedBy(stop core.Stop) object { return o.text("stoppedBy", string(stop)) }
+
 // certificate adds what a solution proves, and how it was found.
 func (o object) certificate(s *core.Solution, began time.Time) object {
-	return o.text("status", string(s.Status)).text("stoppedBy", string(s.StoppedBy)).
+	return o.text("status", string(s.Status)).stoppedBy(s.StoppedBy).
 		number("upperBound", s.UpperBound).number("gap", s.Gap).text("recall", string(s.Recall)).stats(s.Stats, began)
 }
 
@@ -85,7 +87,7 @@ func solve(ctx context.Context, j *job) (object, error) {
 func (j *job) solved(s *core.Solution) object {
 	return make(object, 0, 768).
 		text("status", string(s.Status)).
-		text("stoppedBy", string(s.StoppedBy)).
+		stoppedBy(s.StoppedBy).
 		evaluation(s.Evaluation).
 		number("upperBound", s.UpperBound).
 		number("gap", s.Gap).
@@ -103,7 +105,7 @@ func bound(ctx context.Context, j *job) (object, error) {
 	return object{}.
 		number("upperBound", c.UpperBound).
 		flag("exact", c.Exact).
-		text("stoppedBy", string(c.StoppedBy)).
+		stoppedBy(c.StoppedBy).
 		text("recall", string(c.Recall)).
 		evidence(c.Findings).
 		stats(c.Stats, j.Began), nil
@@ -118,5 +120,5 @@ func evaluate(ctx context.Context, j *job) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	return object{}.evaluation(*e), nil
+	return object{}.evaluation(*e).stoppedBy(e.StoppedBy), nil
 }

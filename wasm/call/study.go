@@ -22,7 +22,7 @@ func (q *information) answer(ctx context.Context, j *job) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	return object{}.information(*v), nil
+	return object{}.information(*v).stoppedBy(v.StoppedBy), nil
 }
 
 func (o object) information(v core.Information) object {
@@ -47,7 +47,7 @@ func (q *ranking) answer(ctx context.Context, j *job) (object, error) {
 	}
 	return list(object{}.key("observations"), r.Ranked, func(o core.Observation) object {
 		return object{}.text("node", o.Node).information(o.Information)
-	}).flag("complete", r.Complete), nil
+	}).flag("complete", r.Complete).stoppedBy(r.StoppedBy), nil
 }
 
 // parameterSetters leave an end of the range that is not given as NaN.
@@ -100,7 +100,7 @@ func (q *sensitivity) answer(ctx context.Context, j *job) (object, error) {
 	result = appendList(result.key("strategies"), c.Strategies, func(dst []byte, s model.Strategy) []byte {
 		return model.AppendStrategyJSON(dst, s, j.model)
 	})
-	return result.flag("exact", c.Exact).flag("complete", c.Complete), nil
+	return result.flag("exact", c.Exact).flag("complete", c.Complete).stoppedBy(c.StoppedBy), nil
 }
 
 func point(p core.Point) object {
@@ -130,6 +130,7 @@ type tornado struct {
 
 func (q *tornado) setters() map[string]Setter {
 	return map[string]Setter{
+		"rankBy": Text(&q.RankBy),
 		"spread": share(&q.Spread, "0.2"),
 		"parameters": func(value any) error {
 			list, ok := value.([]any)
@@ -160,9 +161,11 @@ func (q *tornado) answer(ctx context.Context, j *job) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	end := func(e core.End) []byte { return point(e.Point).flag("strategyChanges", e.StrategyChanges).end() }
-	result := list(object{}.evaluation(r.Evaluation).key("bars"), r.Bars, func(b core.Bar) object {
+	end := func(e core.End) []byte {
+		return point(e.Point).number("lead", e.Lead).flag("strategyChanges", e.StrategyChanges).end()
+	}
+	result := list(object{}.evaluation(r.Evaluation).number("lead", r.Lead).key("bars"), r.Bars, func(b core.Bar) object {
 		return j.varied(b.Parameter, b.Value).json("low", end(b.Low)).json("high", end(b.High)).number("swing", b.Swing)
 	})
-	return result.flag("exact", r.Exact).flag("complete", r.Complete), nil
+	return result.flag("exact", r.Exact).flag("complete", r.Complete).stoppedBy(r.StoppedBy), nil
 }

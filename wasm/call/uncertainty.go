@@ -37,8 +37,14 @@ func (q *uncertainty) answer(ctx context.Context, j *job) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := object{}.strategy(r.Strategy, j.model, j.FlatPolicies).
-		number("expectedUtility", r.ExpectedUtility.Value).number("expectedUtilityError", r.ExpectedUtility.Error).details(r.Details).
+	result := object{}.json("strategy", []byte("null"))
+	if r.Strategy != nil {
+		result = object{}.strategy(r.Strategy, j.model, j.FlatPolicies)
+	}
+	if r.Withheld != "" {
+		result = result.text("withheld", r.Withheld)
+	}
+	result = result.number("expectedUtility", r.ExpectedUtility.Value).number("expectedUtilityError", r.ExpectedUtility.Error).details(r.Details).
 		number("valueOfPerfectInformation", r.ValueOfPerfectInformation.Value).number("standardError", r.ValueOfPerfectInformation.Error).
 		number("lower", r.Lower).number("upper", r.Upper)
 	result = list(result.key("parameters"), r.Parameters, func(p core.ParameterValue) object {
@@ -51,5 +57,5 @@ func (q *uncertainty) answer(ctx context.Context, j *job) (object, error) {
 	result = list(result.key("acceptability"), r.Acceptability, func(a core.Acceptance) object {
 		return appendList(object{}.number("price", a.Price).count("best", int64(a.Best)).key("probabilities"), a.Probabilities, model.AppendJSONNumber)
 	})
-	return result.count("draws", int64(r.Draws)).count("solved", int64(r.Solved)).flag("exact", r.Exact).flag("complete", r.Complete), nil
+	return result.count("draws", int64(r.Draws)).count("solved", int64(r.Solved)).flag("exact", r.Exact).flag("complete", r.Complete).stoppedBy(r.StoppedBy), nil
 }

@@ -55,6 +55,8 @@ type Report struct {
 	Beliefs Precision
 	// Runs is the number of simulated runs behind what is sampled.
 	Runs int
+	// Stop is what ended those runs.
+	Stop budget.Reason
 }
 
 // An analyst is a Job under way.

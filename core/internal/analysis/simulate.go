@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"math"
 
 	"limid/core/internal/budget"
@@ -40,7 +41,7 @@ func (a *analyst) simulate() {
 		}
 		return float64(a.Runs) < most
 	})
-	if a.Risk.Precision == "" {
+	if a.Stop = cmp.Or(b.Stopped(), budget.Memory); a.Risk.Precision == "" {
 		a.Risk = sampledRisk(runs, len(a.Diagram.Utilities), a.Alpha, unseen)
 	}
 	if c != nil {

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"limid/core/internal/budget"
 	"limid/core/internal/plan"
@@ -164,6 +165,10 @@ func Evaluate(ctx context.Context, m *plan.Model, s model.Strategy, o query.Opti
 	if err != nil {
 		return nil, err
 	}
+	if c.Note(e.StoppedBy); slices.ContainsFunc(append(p.amounts, objective), func(x query.Estimate) bool { return x.Error > 0 }) {
+		c.Note(cmp.Or(query.Stop(c.Budget.Stopped()), query.ByWork))
+	}
+	e.StoppedBy = cmp.Or(c.Stop, query.ByProof)
 	c.describe(&e, objective, p.amounts)
 	return &e, nil
 }

@@ -62,6 +62,17 @@ func (m *Model) Marginals(findings query.Findings, nodes factor.Scope, strategy 
 	return beliefs, nil
 }
 
+// LogLikelihood is the logarithm of the probability of findings that no open decision affects.
+func (m *Model) LogLikelihood(findings query.Findings, b *budget.Budget) (float64, error) {
+	e, err := m.resolve(findings)
+	if err != nil {
+		return 0, err
+	}
+	tables, _ := m.past(m.Drawn, e, nil)
+	_, logSum, err := e.condition(tables, b)
+	return logSum, err
+}
+
 // played is the model with every decision as a chance node that follows a strategy.
 func (m *Model) played(strategy model.Strategy, b *budget.Budget) (*diagram.Diagram, error) {
 	p := &Problem{Model: m, given: m.Drawn}

@@ -83,8 +83,9 @@ func (s *Stack) Cells() (cells int) {
 func (s *Stack) Draw() factor.Var { return factor.Var{ID: s.base.ids, Size: int32(s.Count)} }
 
 // Model is that of all the draws so far. It has no criteria: its utilities are weighted.
-func (s *Stack) Model() *Model {
-	nodes := append([]diagram.Node{diagram.Uniform(s.Draw())}, s.base.Drawn.Nodes...)
+// The odds of the draws need sum to 1 only where no evidence depends on them.
+func (s *Stack) Model(odds []float64) *Model {
+	nodes := append([]diagram.Node{diagram.Chance(s.byDraw(nil, odds))}, s.base.Drawn.Nodes...)
 	for at, all := range s.chances {
 		if all != nil {
 			nodes[1+at] = diagram.Chance(s.byDraw(nodes[1+at].Table.Scope, all))

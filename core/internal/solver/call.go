@@ -7,6 +7,7 @@ import (
 	"errors"
 	"maps"
 	"math"
+	"slices"
 
 	"limid/core/internal/budget"
 	"limid/core/internal/plan"
@@ -21,6 +22,25 @@ type Call struct {
 	*plan.Problem
 	Options query.Options
 	Budget  *budget.Budget
+	// Stop is the limit that has most held back a step of the call, if any has.
+	Stop query.Stop
+}
+
+// Note records why a step has ended.
+func (c *Call) Note(stop query.Stop) {
+	if stop == query.ByTime || stop == query.ByWork {
+		stop = c.Limit()
+	}
+	rising := []query.Stop{"", query.ByMemory, query.ByWork, query.ByTime, query.BySignal}
+	c.Stop = rising[max(slices.Index(rising, c.Stop), slices.Index(rising, stop))]
+}
+
+// Limit names the one of time and work of which the call has used more, as a share.
+func (c *Call) Limit() query.Stop {
+	if o := c.Options; o.TimeLimit > 0 && (o.WorkLimit == 0 || float64(c.Budget.Elapsed())/float64(o.TimeLimit) > float64(c.Budget.Spent())/float64(o.WorkLimit)) {
+		return query.ByTime
+	}
+	return query.ByWork
 }
 
 // Begin checks the options, of which the method must be one of those given, and enters the evidence.

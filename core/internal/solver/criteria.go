@@ -2,7 +2,6 @@ package solver
 
 import (
 	"limid/core/internal/diagram"
-	"limid/core/internal/schedule"
 	"limid/core/model"
 	"limid/core/query"
 )
@@ -20,8 +19,7 @@ func (c *Call) Breakdown(s model.Strategy) (*query.Details, error) {
 	for k, criterion := range c.Criteria {
 		const effortShare = 0.25
 		job, b := c.job().Sharing(effortShare/float64(len(c.Criteria))), c.Budget.Share(1/float64(len(c.Criteria)-k))
-		value := schedule.Value(diagram.New(d.Nodes, c.UtilitiesOf(criterion.Name)), strategy, job, b)
-		details.Criteria[criterion.Name] = query.Estimate{Value: value.Mean, Error: value.StandardError}
+		details.Criteria[criterion.Name] = c.estimate(diagram.New(d.Nodes, c.UtilitiesOf(criterion.Name)), strategy, job, b)
 	}
 	return details, nil
 }

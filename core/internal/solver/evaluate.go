@@ -1,8 +1,11 @@
 package solver
 
 import (
+	"cmp"
 	"context"
 
+	"limid/core/internal/budget"
+	"limid/core/internal/diagram"
 	"limid/core/internal/plan"
 	"limid/core/internal/schedule"
 	"limid/core/model"
@@ -32,6 +35,7 @@ func (c *Call) Evaluation(s model.Strategy) (query.Evaluation, error) {
 	if c.Budget = whole; err == nil {
 		value.Details, err = c.Breakdown(s)
 	}
+	value.StoppedBy = cmp.Or(c.Stop, query.ByProof)
 	return value, err
 }
 
@@ -41,6 +45,18 @@ func (c *Call) Value(s model.Strategy) (query.Evaluation, error) {
 	if err != nil {
 		return query.Evaluation{}, err
 	}
-	value := schedule.Value(d, strategy, c.job(), c.Budget)
-	return query.Evaluation{ExpectedUtility: value.Mean, StandardError: value.StandardError}, nil
+	value := c.estimate(d, strategy, c.job(), c.Budget)
+	return query.Evaluation{ExpectedUtility: value.Value, StandardError: value.Error}, nil
+}
+
+// estimate notes what has limited a simulated value. Where all the runs were made, only larger tables would help.
+func (c *Call) estimate(d *diagram.Diagram, strategy diagram.Strategy, job schedule.Job, b *budget.Budget) query.Estimate {
+	before := b.Spent()
+	value := schedule.Value(d, strategy, job, b)
+	if value.StandardError > 0 {
+		if c.Note(cmp.Or(query.Stop(b.Stopped()), query.ByMemory)); job.Effort > 0 && b.Spent()-before >= job.Effort {
+			c.Note(query.ByWork)
+		}
+	}
+	return query.Estimate{Value: value.Mean, Error: value.StandardError}
 }

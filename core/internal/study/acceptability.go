@@ -58,7 +58,7 @@ func (v *survey) searchPrices(m market) (complete bool, err error) {
 			return false, nil
 		}
 		draw, price := i%v.Count, m.prices[spread(i, len(m.prices))]
-		drawn, err := v.at(draw)
+		drawn, err := v.at(v.pool[draw])
 		if err == nil {
 			drawn, err = m.weighted(drawn, 1, price)
 		}
@@ -76,21 +76,19 @@ func (v *survey) searchPrices(m market) (complete bool, err error) {
 }
 
 func (v *survey) acceptability(m market) (curves []query.Acceptance) {
-	w := v.weights(v.Count)
 	for _, price := range m.prices {
 		const comparing = 10
-		if !v.Budget.Spend(int64(comparing * len(w) * len(v.contenders))) {
+		if !v.Budget.Spend(int64(comparing * v.Count * len(v.contenders))) {
 			break
 		}
 		at := query.Acceptance{Price: price, Probabilities: make([]float64, len(v.contenders))}
-		means, sum := map[*contender]float64{}, 0.0
-		for i := range w {
-			at.Probabilities[v.leader(m.netBenefit(price, i))] += v.likelihoods[i]
-			sum += v.likelihoods[i]
+		for i := range v.Count {
+			at.Probabilities[v.leader(m.netBenefit(price, i))]++
 		}
+		means := map[*contender]float64{}
 		for k, c := range v.contenders {
-			at.Probabilities[k] /= sum
-			means[c] = m.net(price, w.meanOf(c.criteria[m.criteria[0]]).Value, w.meanOf(c.criteria[m.criteria[1]]).Value)
+			at.Probabilities[k] /= float64(v.Count)
+			means[c] = m.net(price, meanOf(c.criteria[m.criteria[0]], 0).Value, meanOf(c.criteria[m.criteria[1]], 0).Value)
 		}
 		at.Best = v.leader(func(c *contender) float64 { return means[c] })
 		curves = append(curves, at)

@@ -68,7 +68,13 @@ func Analyze(ctx context.Context, m *plan.Model, o query.AnalysisOptions) (*quer
 			return nil, err
 		}
 		a.Details = e.Details
+		s.Note(e.StoppedBy)
 	}
+	if s.Note(query.Stop(report.Stop)); report.Risk.Precision != analysis.Exact {
+		s.Note(query.Stop(s.Budget.Stopped()))
+	}
+	isProven := a.Solution == nil || a.Solution.Status == query.Optimal
+	a.StoppedBy = s.ending(isProven && s.Stop == "" && report.Risk.Precision == analysis.Exact, true)
 	a.Variance, a.ConditionalValueAtRisk = estimateOf(report.Risk.Variance), estimateOf(report.Risk.Tail)
 	a.RiskPrecision, a.BeliefPrecision = query.Precision(report.Risk.Precision), query.Precision(report.Beliefs)
 	for _, outcome := range report.Risk.Outcomes {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
-	"math/rand/v2"
 	"slices"
 
 	"limid/core/internal/budget"
@@ -24,11 +22,8 @@ type draws struct {
 	*plan.Stack
 	// parameters are indices into those of the model.
 	parameters []int
-	random     *rand.Rand
-	// values is by parameter and then by draw.
-	values [][]float64
-	// likelihoods has the probability of the evidence at each draw, which is the draw's weight.
-	likelihoods []float64
+	// pool has the draws, of which the first are in the Stack.
+	pool []draw
 	// stacked is the problem of the Stack's model, once that is asked for.
 	stacked *plan.Problem
 	// latest is the model at the draw that was last asked for, and redoing the work of computing that.
@@ -36,18 +31,17 @@ type draws struct {
 	redoing int64
 }
 
-func (s *study) newDraws(parameters []int, stream uint64) (*draws, error) {
+func (s *study) newDraws(parameters []int) (*draws, error) {
 	latest, err := s.Checked.With(nil)
-	return &draws{
-		study: s, Stack: s.NewStack(), parameters: parameters, random: rand.New(rand.NewPCG(s.Options.Seed, stream)),
-		values: make([][]float64, len(parameters)), latest: latest, redoing: s.redoing(),
-	}, err
+	return &draws{study: s, Stack: s.NewStack(), parameters: parameters, latest: latest, redoing: s.redoing()}, err
 }
 
+func (d *draws) prior(k int) *model.Parameter { return &d.Written.Parameters[d.parameters[k]] }
+
 // turnTo computes latest.
-func (d *draws) turnTo(draw int) error {
+func (d *draws) turnTo(x draw) error {
 	for k, p := range d.parameters {
-		d.latest.Values[p] = d.values[k][draw]
+		d.latest.Values[p] = x.values[k]
 	}
 	d.Budget.Spend(d.redoing)
 	if failure, is := errors.AsType[*model.Error](d.latest.Recompute()); is {
@@ -58,8 +52,8 @@ func (d *draws) turnTo(draw int) error {
 }
 
 // at is the model at one draw. It is valid until another is asked for.
-func (d *draws) at(draw int) (*plan.Model, error) {
-	if err := d.turnTo(draw); err != nil {
+func (d *draws) at(x draw) (*plan.Model, error) {
+	if err := d.turnTo(x); err != nil {
 		return nil, err
 	}
 	const drawing = 1000
@@ -67,57 +61,27 @@ func (d *draws) at(draw int) (*plan.Model, error) {
 	return d.At(d.latest)
 }
 
-// extend draws until there are so many, or it has used its share of what is left of the limits. It makes at least two.
+// extend stacks draws until there are so many, or it has used its share of what is left of the limits. It takes at least two.
 func (d *draws) extend(count int) error {
-	// A draw that rules out the evidence is drawn again, but not for ever.
-	const mostMisses = 1000
 	const share = 0.15
 	until := (1 - share) * d.left()
 	d.stacked = nil
-	for misses := 0; d.Count < 2 || d.Count < count && d.left() > until; {
-		for k, p := range d.parameters {
-			d.values[k] = append(d.values[k][:d.Count], variate(&d.Written.Parameters[p], d.random))
-		}
-		likelihood, err := d.likelihood(d.Count)
-		if failure, is := errors.AsType[*model.Error](err); is && failure.Code == model.ImpossibleEvidence && misses < mostMisses {
-			misses++
-			continue
-		}
-		if err != nil {
+	for d.Count < 2 || d.Count < min(count, len(d.pool)) && d.left() > until {
+		if err := d.turnTo(d.pool[d.Count]); err != nil {
 			return err
 		}
 		d.Add(d.latest)
-		d.likelihoods, misses = append(d.likelihoods, likelihood), 0
 	}
 	return nil
 }
 
-func (d *draws) findings() query.Findings {
-	return query.Findings{Evidence: d.Options.Evidence, Likelihoods: d.Options.Likelihoods}
-}
-
-// likelihood also turns to the draw.
-func (d *draws) likelihood(draw int) (float64, error) {
-	if len(d.Findings.Evidence)+len(d.Findings.Likelihoods) == 0 {
-		return 1, d.turnTo(draw)
-	}
-	m, err := d.at(draw)
-	if err != nil {
-		return 0, err
-	}
-	beliefs, err := m.Marginals(d.findings(), factor.Scope{}, nil, d.Budget.Unstoppable())
-	if err != nil {
-		return 0, err
-	}
-	if beliefs.ProbabilityOfEvidence == 0 {
-		return 0, &model.Error{Code: model.ImpossibleEvidence, Path: "evidence", Message: "The evidence is too improbable to weigh the draws by. Give fewer findings (evidence)."}
-	}
-	return beliefs.ProbabilityOfEvidence, nil
-}
-
 func (d *draws) problem() (_ *plan.Problem, err error) {
 	if d.stacked == nil {
-		d.stacked, err = d.Stack.Model().Given(d.findings(), d.Budget.Unstoppable())
+		// The draws follow the evidence already, so their odds undo what entering it does to them.
+		logs := byDraw(d.Count, func(i int) float64 { return d.pool[i].logLikelihood })
+		least := slices.Min(logs)
+		odds := byDraw(d.Count, func(i int) float64 { return exp(least-logs[i]) / float64(d.Count) })
+		d.stacked, err = d.Stack.Model(odds).Given(d.findings(), d.Budget.Unstoppable())
 	}
 	return d.stacked, err
 }
@@ -219,37 +183,4 @@ func (d *draws) value(strategy model.Strategy, b *budget.Budget) (*contender, er
 		}
 	}
 	return c, nil
-}
-
-// weights are those of the first draws, and sum to 1.
-func (d *draws) weights(count int) weights {
-	w, sum := slices.Clone(d.likelihoods[:count]), 0.0
-	for _, x := range w {
-		sum += x
-	}
-	for i := range w {
-		w[i] /= sum
-	}
-	return w
-}
-
-type weights []float64
-
-// mean is that of one number for each draw, with the standard error of a ratio estimate.
-func (w weights) mean(of func(draw int) float64) query.Estimate {
-	// Measured from the first, numbers that are all alike have no error at all.
-	first, shift, squares := of(0), 0.0, 0.0
-	for i, weight := range w {
-		shift += float64(weight * (of(i) - first))
-	}
-	for i, weight := range w {
-		deviation := weight * (of(i) - first - shift)
-		squares += float64(deviation * deviation)
-	}
-	n := float64(len(w))
-	return query.Estimate{Value: first + shift, Error: math.Sqrt(squares * n / (n - 1))}
-}
-
-func (w weights) meanOf(values []float64) query.Estimate {
-	return w.mean(func(i int) float64 { return values[i] })
 }

@@ -45,8 +45,11 @@ func Frontier(ctx context.Context, m *plan.Model, o query.FrontierOptions) (*que
 			break
 		} else if err != nil {
 			return nil, err
+		} else if o.OnProgress != nil {
+			o.OnProgress(query.Progress{ExpectedUtility: math.NaN(), UpperBound: math.Inf(1), Points: len(f.hull), Elapsed: s.Budget.Elapsed()})
 		}
 	}
+	h.StoppedBy = s.ending(h.Exact, h.Exact || f.settled())
 	if err := f.revalue(); err != nil {
 		return nil, err
 	}
@@ -146,6 +149,9 @@ func (f *frontier) solveBetween(gap [2]*vertex, work int64) error {
 	found, cost, effect := f.vertexOf(s.Strategy, s.Details)
 	proven := s.Status == query.Optimal && cost.Error == 0 && effect.Error == 0
 	f.tried[gap] = attempt{work, proven, s.StoppedBy != query.ByWork}
+	if f.tried[gap].final {
+		f.Note(s.StoppedBy)
+	}
 	margin := record.Doubt*(onCost*cost.Error+onEffect*effect.Error) + record.Rounding(onCost*math.Abs(found.cost)+onEffect*math.Abs(found.effect))
 	if from == nil || onEffect*(found.effect-from.effect)-onCost*(found.cost-from.cost) > margin {
 		f.insert(found)

@@ -27,6 +27,7 @@ func ValueOfInformation(ctx context.Context, m *plan.Model, node, decision strin
 		return nil, err
 	}
 	gain, err := q.gain(seen, 1)
+	gain.StoppedBy = q.ending(gain.Exact, true)
 	return &gain, err
 }
 
@@ -68,6 +69,7 @@ func RankObservations(ctx context.Context, m *plan.Model, decision string, o que
 		}
 	}
 	r.Complete = len(r.Ranked) == len(nodes)
+	r.StoppedBy = q.ending(!slices.ContainsFunc(r.Ranked, func(o query.Observation) bool { return !o.Exact }), r.Complete)
 	lean.Sort(r.Ranked, func(a, b query.Observation) int { return cmp.Compare(b.Value, a.Value) })
 	return r, nil
 }

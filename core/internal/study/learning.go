@@ -10,106 +10,89 @@ import (
 )
 
 // valuesOfLearning finds the value of partial perfect information of each parameter, by regression (Strong, Oakley
-// and Brennan 2014). Unlike there, the fit only picks a contender for each draw, from all the other draws, and the
+// and Brennan 2014). Unlike there, the fit only picks a contender for each draw, from the other draws, and the
 // gain is that contender's own. So noise lowers the estimate, where it would raise a maximum of fitted values.
-func (v *survey) valuesOfLearning() (values []query.ParameterValue) {
-	w := v.weights(v.Count)
-	leads := make([][]float64, len(v.contenders)-1)
-	for k, c := range v.contenders[1:] {
-		leads[k] = make([]float64, len(w))
-		for i := range w {
-			leads[k][i] = c.total[i] - v.contenders[0].total[i]
-		}
-	}
-	for k, p := range v.parameters {
-		const sorting, fitting = 300, 40
-		if !v.Budget.Spend(int64(len(w) * (sorting + fitting*len(leads)))) {
-			break
-		}
-		fit := newSpline(v.values[k][:len(w)], w)
-		hopes, gains := make([]float64, len(w)), make([]float64, len(w))
-		for _, lead := range leads {
-			for i, hope := range fit.leavingOut(lead) {
-				if hope > hopes[i] {
-					hopes[i], gains[i] = hope, lead[i]
-				}
+func (v *survey) valuesOfLearning(ofAll query.Estimate) (values []query.ParameterValue) {
+	const sorting, fitting = 300, 120
+	for k := range v.parameters {
+		gain := ofAll
+		if len(v.parameters) > 1 {
+			if !v.Budget.Spend(int64(v.Count * (sorting + fitting*len(v.contenders)))) {
+				break
 			}
+			gain = meanOf(v.gainsOfLearning(k), ofAll.Error)
+			gain.Value = max(gain.Value, 0)
 		}
-		gain := w.meanOf(gains)
-		gain.Value = max(gain.Value, 0)
-		values = append(values, query.ParameterValue{Parameter: v.Written.Parameters[p].Name, Estimate: gain})
+		values = append(values, query.ParameterValue{Parameter: v.prior(k).Name, Estimate: gain})
 	}
 	lean.Sort(values, func(a, b query.ParameterValue) int { return cmp.Compare(b.Value, a.Value) })
 	return values
 }
 
-// A spline fits a broken line by weighted least squares.
-type spline struct {
-	weights
-	// basis is orthonormal under the weights, and leverages has each point's share in its own fit.
-	basis     [][]float64
-	leverages []float64
-}
-
-// newSpline breaks the line at quantiles, at more of them as the points grow.
-func newSpline(x []float64, w weights) *spline {
-	s := &spline{weights: w, leverages: make([]float64, len(x))}
-	sorted := slices.Clone(x)
-	lean.Sort(sorted, cmp.Compare)
-	s.add(slices.Repeat([]float64{1}, len(x)))
-	pieces := max(int(math.Cbrt(float64(len(x))+0.5)/2.5), 1)
-	for k := range min(pieces, 8) {
-		knot, hinge := sorted[k*len(x)/min(pieces, 8)], make([]float64, len(x))
-		for i := range x {
-			hinge[i] = max(x[i]-knot, 0)
-		}
-		s.add(hinge)
-	}
-	return s
-}
-
-func (w weights) dot(a, b []float64) (sum float64) {
-	for i, weight := range w {
-		sum += float64(weight * a[i] * b[i])
-	}
-	return sum
-}
-
-// residue takes from y all that the basis explains.
-func (s *spline) residue(y []float64) []float64 {
-	y = slices.Clone(y)
-	for _, b := range s.basis {
-		along := s.dot(y, b)
-		for i := range y {
-			y[i] -= float64(along * b[i])
+func (v *survey) gainsOfLearning(k int) []float64 {
+	order := byDraw(v.Count, func(i int) int { return i })
+	lean.Sort(order, func(i, j int) int { return cmp.Compare(v.pool[i].values[k], v.pool[j].values[k]) })
+	x := byDraw(v.Count, func(i int) float64 { return v.pool[order[i]].values[k] })
+	hopes, gains, fitted := make([]float64, v.Count), make([]float64, v.Count), make([]float64, v.Count)
+	for _, c := range v.contenders[1:] {
+		leads := byDraw(v.Count, func(i int) float64 { return c.total[order[i]] - v.contenders[0].total[order[i]] })
+		fitPieces(x, leads, fitted)
+		for i, hope := range fitted {
+			if hope > hopes[i] {
+				hopes[i], gains[i] = hope, leads[i]
+			}
 		}
 	}
-	return y
+	return gains
 }
 
-// add extends the basis, unless that explains the column already.
-func (s *spline) add(column []float64) {
-	const rounding = 1e-16
-	b := s.residue(column)
-	square := s.dot(b, b)
-	if !(square > rounding*s.dot(column, column)) {
-		return
+// fitPieces predicts each y from the others, by lines over the rising x, and gives the root of the summed squares of its errors.
+// A stretch is halved where that explains more than noise would, so the pieces are short only where the curve bends.
+func fitPieces(x, y, fitted []float64) (miss float64) {
+	const leastPiece, penalty = 4, 12
+	n, half := float64(len(x)), len(x)/2
+	halved := math.Inf(1)
+	if half >= leastPiece {
+		halved = math.Hypot(fitPieces(x[:half], y[:half], fitted[:half]), fitPieces(x[half:], y[half:], fitted[half:]))
 	}
-	for i := range b {
-		b[i] /= math.Sqrt(square)
-		s.leverages[i] += float64(s.weights[i] * b[i] * b[i])
+	// In these units no square overflows.
+	xs, _, _ := standardised(x)
+	ys, _, unit := standardised(y)
+	spread := max(dot(xs, xs), 1e-9)
+	slope := dot(xs, ys) / spread
+	for i := range ys {
+		ys[i] = (ys[i] - float64(slope*xs[i])) / max(1-1/n-xs[i]*xs[i]/spread, 1e-9)
 	}
-	s.basis = append(s.basis, b)
+	if miss = unit * math.Sqrt(dot(ys, ys)); halved*math.Sqrt(1+penalty/n) < miss {
+		return halved * math.Sqrt(1+penalty/n)
+	}
+	for i := range ys {
+		fitted[i] = y[i] - float64(unit*ys[i])
+	}
+	return miss
 }
 
-// leavingOut predicts each y from the others, or gives 0 where they say nothing of it.
-func (s *spline) leavingOut(y []float64) []float64 {
-	const least = 1e-9
-	fitted := s.residue(y)
-	for i, residue := range fitted {
-		if fitted[i] = 0; s.leverages[i] < 1-least {
-			fitted[i] = y[i] - residue/(1-s.leverages[i])
-		}
+// standardised measures some numbers from their mean, in units of their range.
+func standardised(values []float64) (deviations []float64, mean, unit float64) {
+	// Measured from the first, numbers that are all alike are their own mean.
+	for _, x := range values {
+		mean += (x - values[0]) / float64(len(values))
 	}
-	return fitted
+	mean, unit = mean+values[0], slices.Max(values)-slices.Min(values)
+	return byDraw(len(values), func(i int) float64 { return (values[i] - mean) / cmp.Or(unit, 1) }), mean, unit
+}
+
+// meanOf has the given error where the values are all alike, since they then say nothing of what a further draw could be.
+func meanOf(values []float64, ifAlike float64) query.Estimate {
+	deviations, mean, unit := standardised(values)
+	n := float64(len(values))
+	return query.Estimate{Value: mean, Error: cmp.Or(unit*math.Sqrt(dot(deviations, deviations)/(n*(n-1))), ifAlike)}
+}
+
+func byDraw[T any](count int, of func(draw int) T) []T {
+	all := make([]T, count)
+	for i := range all {
+		all[i] = of(i)
+	}
+	return all
 }

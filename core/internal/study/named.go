@@ -2,6 +2,7 @@ package study
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"limid/core/internal/solver"
@@ -24,21 +25,44 @@ func (s *study) parameter(p query.Parameter, path string) (entry, error) {
 	return entry{name: p.Name, value: s.Values[k], isProbability: inProbabilities, isCurved: !isLinear}, nil
 }
 
-// leeway is how far a named parameter can move either way with the model still valid, up to its own size.
-func (s *study) leeway(e entry) float64 {
+// rangeOf is the middle 95% of a named parameter's distribution, or else a share of its size either way. The model stays valid within it.
+func (s *study) rangeOf(e entry, spread float64) query.Range {
+	k, _ := s.Parameter(e.name)
+	if !s.isUncertain(k) {
+		reach := spread * s.leeway(e, math.Abs(e.value), -1, 1)
+		return query.Range{From: e.value - reach, To: e.value + reach}
+	}
+	var ends [2]float64
+	ends[0], ends[1] = middle(&s.Written.Parameters[k])
+	for i, end := range ends {
+		if distance, sign := math.Abs(end-e.value), math.Copysign(1, end-e.value); !s.fits(e, end) {
+			ends[i] = e.value + float64(sign*s.leeway(e, distance, sign))
+		}
+	}
+	return query.Range{From: ends[0], To: ends[1]}
+}
+
+func (s *study) isUncertain(parameter int) bool {
+	_, isGiven := s.Options.Values[s.Written.Parameters[parameter].Name]
+	return !isGiven && s.Written.Parameters[parameter].Distribution != ""
+}
+
+func (s *study) fits(e entry, value float64) bool {
+	s.Budget.Spend(s.redoing())
+	_, err := s.Checked.With(map[string]float64{e.name: value})
+	return err == nil
+}
+
+// leeway is how far a named parameter can move in each of some directions with the model still valid, up to high.
+func (s *study) leeway(e entry, high float64, signs ...float64) (low float64) {
 	fits := func(distance float64) bool {
-		s.Budget.Spend(2 * s.redoing())
-		_, below := s.Checked.With(map[string]float64{e.name: e.value - distance})
-		_, above := s.Checked.With(map[string]float64{e.name: e.value + distance})
-		return below == nil && above == nil
+		return !slices.ContainsFunc(signs, func(sign float64) bool { return !s.fits(e, e.value+float64(sign*distance)) })
 	}
 	// Most parameters are bounded by nothing, or as a probability is.
-	low, high := 0.0, math.Abs(e.value)
-	if fits(high) {
-		return high
-	}
-	if toOne := 1 - e.value; toOne > 0 && toOne < high && fits(toOne) && !fits(toOne*(1+1e-6)) {
-		return toOne
+	for _, usual := range []float64{high, 1 - e.value, e.value} {
+		if usual > 0 && usual <= high && fits(usual) && (usual == high || !fits(usual*(1+1e-6))) {
+			return usual
+		}
 	}
 	const halvings, digits = 24, 4
 	for i := 0; i < halvings && s.Budget.Stopped() == ""; i++ {

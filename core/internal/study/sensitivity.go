@@ -54,6 +54,7 @@ func Sensitivity(ctx context.Context, m *plan.Model, p query.Parameter, o query.
 	if err != nil && (ctx.Err() == nil || len(w.curve.Points) == 0) {
 		return nil, err
 	}
+	w.curve.StoppedBy = s.ending(w.curve.Exact, w.curve.Complete)
 	return w.curve, nil
 }
 

@@ -2,6 +2,7 @@
 package study
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -23,6 +24,8 @@ type study struct {
 	ctx context.Context
 	// finest is the size of the smallest utility but zero. Near a value of zero it sets what counts as rounding, which no penalty may.
 	finest float64
+	// lacksMemory is set where that, and no other limit, has cut a series short.
+	lacksMemory bool
 }
 
 // forSeries gives many solves a default limit that they share.
@@ -49,7 +52,7 @@ func newStudy(ctx context.Context, m *plan.Model, o query.Options) (*study, erro
 		return nil, err
 	}
 	c.Options.Constraints, c.Options.Risk = o.Constraints, o.Risk
-	s := &study{c, ctx, c.Drawn.Unit()}
+	s := &study{Call: c, ctx: ctx, finest: c.Drawn.Unit()}
 	for _, u := range c.Drawn.Utilities {
 		for _, value := range u.Values {
 			if value != 0 {
@@ -106,6 +109,7 @@ func (s *study) solve(by solving, m *plan.Model, share float64) (*query.Solution
 	solution, err := by(s.ctx, m, s.within(m, share))
 	if err == nil {
 		s.Budget.Spend(solution.Stats.Work)
+		s.Note(solution.StoppedBy)
 	}
 	return solution, err
 }
@@ -117,6 +121,7 @@ func (s *study) evaluate(m *plan.Model, strategy model.Strategy, share float64) 
 	}
 	value, err := c.Value(strategy)
 	s.Budget.Spend(c.Budget.Total())
+	s.Note(c.Stop)
 	return value, err
 }
 
@@ -145,6 +150,26 @@ func (s *study) left() float64 {
 		left = min(left, 1-float64(s.Budget.Elapsed())/float64(limit))
 	}
 	return left
+}
+
+// findings are those that the call adds to the model's own.
+func (s *study) findings() query.Findings {
+	return query.Findings{Evidence: s.Options.Evidence, Likelihoods: s.Options.Likelihoods}
+}
+
+// ending is why a series has ended.
+func (s *study) ending(exact, complete bool) query.Stop {
+	switch {
+	case exact && complete:
+		return query.ByProof
+	case !complete && s.ctx.Err() != nil:
+		return query.BySignal
+	case s.lacksMemory:
+		return query.ByMemory
+	case !complete:
+		return s.Limit()
+	}
+	return cmp.Or(s.Stop, query.ByConvergence)
 }
 
 // solveFrom is solve with a strategy to start from.

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"limid/core/internal/analysis"
 	"limid/core/internal/plan"
 	"limid/core/internal/solver"
 	"limid/core/model"
@@ -19,6 +20,9 @@ func Tornado(ctx context.Context, m *plan.Model, o query.TornadoOptions) (*query
 	if !(spread > 0 && spread <= 1) {
 		return nil, solver.InvalidOption("spread", "spread must be above 0 and at most 1.")
 	}
+	if o.RankBy != "" && o.RankBy != query.ByValue && o.RankBy != query.ByLead {
+		return nil, solver.InvalidOption("rankBy", `rankBy cannot be %s. Use "value" or "lead".`, model.Quote(string(o.RankBy)))
+	}
 	s, err := newPlainStudy(ctx, m, forSeries(o.Options), "tornado")
 	if err != nil {
 		return nil, err
@@ -31,9 +35,14 @@ func Tornado(ctx context.Context, m *plan.Model, o query.TornadoOptions) (*query
 	if err != nil {
 		return nil, err
 	}
-	r := &query.Ranking{Evaluation: base.Evaluation, Exact: base.Status == query.Optimal}
+	r := &query.Ranking{Evaluation: base.Evaluation, Lead: math.NaN(), Exact: base.Status == query.Optimal}
+	if o.RankBy == query.ByLead {
+		if r.Lead, err = s.lead(s.Model, base.Strategy, 0.1); err != nil {
+			return nil, err
+		}
+	}
 	for i := 0; i < len(entries) && s.Budget.Stopped() == ""; i++ {
-		bar, proven, err := s.bar(entries[i], base, 0.35/float64(len(entries)-i))
+		bar, proven, err := s.bar(entries[i], base, r.Lead, 0.35/float64(len(entries)-i))
 		if s.cancelled(err) {
 			break
 		}
@@ -42,7 +51,8 @@ func Tornado(ctx context.Context, m *plan.Model, o query.TornadoOptions) (*query
 		}
 		r.Bars, r.Exact = append(r.Bars, bar), r.Exact && proven
 	}
-	r.Complete = len(r.Bars) == len(entries)
+	r.Complete, r.Exact = len(r.Bars) == len(entries), r.Exact && s.Stop == ""
+	r.StoppedBy = s.ending(r.Exact, r.Complete)
 	lean.Sort(r.Bars, func(a, b query.Bar) int { return cmp.Compare(b.Swing, a.Swing) })
 	return r, nil
 }
@@ -68,12 +78,12 @@ func (s *study) ranged(parameters []query.Parameter, spread float64) (all []entr
 		}
 		for _, e := range found {
 			reach := float64(spread * math.Abs(e.value))
-			if e.name != "" && p.Range == nil {
-				reach = float64(spread * s.leeway(e))
-			} else if e.isProbability {
+			if e.isProbability {
 				reach = float64(spread * min(e.value, 1-e.value))
 			}
-			e.Range = *cmp.Or(p.Range, &query.Range{From: e.value - reach, To: e.value + reach})
+			if e.Range = *cmp.Or(p.Range, &query.Range{From: e.value - reach, To: e.value + reach}); e.name != "" && p.Range == nil {
+				e.Range = s.rangeOf(e, spread)
+			}
 			all = append(all, e)
 		}
 		if len(all) > query.MaxParameters {
@@ -84,7 +94,8 @@ func (s *study) ranged(parameters []query.Parameter, spread float64) (all []entr
 	return all, nil
 }
 
-func (s *study) bar(e entry, base *query.Solution, share float64) (bar query.Bar, proven bool, err error) {
+// bar spans the lead where the model has one, and otherwise the optimum.
+func (s *study) bar(e entry, base *query.Solution, lead, share float64) (bar query.Bar, proven bool, err error) {
 	var ends [2]query.End
 	proven = true
 	for i, value := range []float64{e.From, e.To} {
@@ -92,12 +103,49 @@ func (s *study) bar(e entry, base *query.Solution, share float64) (bar query.Bar
 		if err != nil {
 			return bar, false, err
 		}
-		at, _, kept, err := s.keeping(at, base.Strategy, share/3)
+		best := at.strategy
+		at, own, kept, err := s.keeping(at, base.Strategy, share/3)
+		ends[i], proven = query.End{Point: at.Point, Lead: lead, StrategyChanges: !kept}, proven && at.proven
+		if err == nil && !math.IsNaN(lead) {
+			if ends[i].Lead = own.ExpectedUtility - at.ExpectedUtility; kept {
+				ends[i].Lead, err = s.lead(at.varied, best, share/3)
+			}
+		}
 		if err != nil {
 			return bar, false, err
 		}
-		ends[i], proven = query.End{Point: at.Point, StrategyChanges: !kept}, proven && at.proven
 	}
-	values := []float64{base.ExpectedUtility, ends[0].ExpectedUtility, ends[1].ExpectedUtility}
+	values := []float64{lead, ends[0].Lead, ends[1].Lead}
+	if math.IsNaN(lead) {
+		values = []float64{base.ExpectedUtility, ends[0].ExpectedUtility, ends[1].ExpectedUtility}
+	}
 	return query.Bar{Parameter: s.named(e), Value: e.value, Low: ends[0], High: ends[1], Swing: slices.Max(values) - slices.Min(values)}, proven, nil
+}
+
+// lead is the least that a strategy loses by another action in one row. Actions that tie do not count, and with no others it is 0.
+func (s *study) lead(m *plan.Model, strategy model.Strategy, share float64) (lead float64, err error) {
+	job := analysis.Job{Alpha: 1, Seed: s.Options.Seed, Effort: min(query.DefaultWork, s.Budget.Share(share).Left())}
+	if job.Problem, err = m.Given(s.findings(), s.Budget); err == nil {
+		job.Diagram, job.Strategy, err = job.Problem.Playing(strategy, s.Budget)
+	}
+	if err != nil {
+		return 0, err
+	}
+	report := analysis.Run(job, s.Budget)
+	if report.Beliefs != analysis.Exact {
+		s.Note(query.Stop(report.Stop))
+	}
+	for _, p := range report.Policies {
+		if m.IsMemory(p.Decision) {
+			continue
+		}
+		_, isFixed := s.Options.Fixed[s.Nodes[p.Decision.ID].Name]
+		for i, a := range p.Actions {
+			if !isFixed && s.exceeds(a.Value.Mean-a.Gain.Mean, a.Value.Mean) {
+				loss := -a.Gain.Mean * p.Reach[i/int(p.Decision.Size)].Mean
+				lead = min(cmp.Or(lead, loss), loss)
+			}
+		}
+	}
+	return lead, nil
 }

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
+	"limid/core/internal/factor"
 	"limid/core/internal/plan"
 	"limid/core/internal/solver"
 	"limid/core/model"
@@ -15,8 +17,9 @@ import (
 
 // What is left of the limits when each stage of Uncertainty ends, at the latest.
 const (
-	afterAverage = 0.8
-	afterSolving = 0.08
+	afterSampling = 0.4
+	afterAverage  = 0.8
+	afterSolving  = 0.08
 	// beforePrices takes the place of afterSolving where there are prices to solve at.
 	beforePrices = 0.35
 	afterPrices  = 0.04
@@ -73,21 +76,31 @@ func Uncertainty(ctx context.Context, m *plan.Model, o query.UncertaintyOptions)
 	if err != nil {
 		return nil, err
 	}
-	training, err := s.newDraws(parameters, 1)
+	training, err := s.newDraws(parameters)
 	if err != nil {
 		return nil, err
 	}
-	average, count, err := training.bestOnAverage(base.Strategy, wanted)
+	v := &survey{leastWork: min(proofMargin*base.Stats.Work, searching)}
+	if v.draws, err = s.newDraws(parameters); err != nil {
+		return nil, err
+	}
+	count, err := v.afford(training, base.Strategy, wanted)
+	if err != nil || count < query.LeastDraws {
+		return s.withheld(&query.Prospects{Draws: count}, wanted), err
+	}
+	p, err := training.problem()
 	if err != nil {
 		return nil, err
 	}
-	v := &survey{leastWork: min(proofMargin*base.Stats.Work, searching), exact: average.Status == query.Optimal}
-	if v.draws, err = s.newDraws(parameters, 2); err == nil {
+	const leastShare = 0.1
+	average, err := s.solveFrom(base.Strategy, solver.Solve, p.Model, max(1-afterAverage/s.left(), leastShare))
+	if err == nil {
 		err = v.extend(count)
 	}
-	if err != nil {
-		return nil, err
+	if err != nil || v.Count < query.LeastDraws {
+		return s.withheld(&query.Prospects{Draws: v.Count}, wanted), err
 	}
+	v.exact = average.Status == query.Optimal
 	v.isQuick = base.Status == query.Optimal && proofMargin*base.Stats.Work <= max(s.Budget.Left()/int64(v.Count), searching)
 	first, err := v.value(average.Strategy, s.Budget.Unstoppable())
 	if err != nil {
@@ -110,15 +123,36 @@ func Uncertainty(ctx context.Context, m *plan.Model, o query.UncertaintyOptions)
 		return nil, err
 	}
 	r := v.summary(gap)
-	r.Acceptability, r.Parameters = v.acceptability(market), v.valuesOfLearning()
+	if r.Solved < query.LeastDraws {
+		return s.withheld(r, wanted), nil
+	}
+	r.Acceptability, r.Parameters = v.acceptability(market), v.valuesOfLearning(r.ValueOfPerfectInformation)
 	r.Complete = r.Solved == wanted && searched && len(r.Acceptability) == len(market.prices) && len(r.Parameters) == len(parameters)
+	r.StoppedBy = s.ending(false, r.Complete)
 	return r, nil
+}
+
+// withheld takes from a result what rests on too few draws, and says why.
+func (s *study) withheld(r *query.Prospects, wanted int) *query.Prospects {
+	none := query.Estimate{Value: math.NaN(), Error: math.NaN()}
+	r.ValueOfPerfectInformation, r.Lower, r.Upper, r.Strategies, r.Exact = none, none.Value, none.Value, nil, false
+	had := lean.Sprintf("only %d were solved", r.Solved)
+	if r.Strategy == nil {
+		r.ExpectedUtility, had = none, lean.Sprintf("there were only %d", r.Draws)
+	}
+	r.StoppedBy = s.ending(false, wanted < query.LeastDraws)
+	advice := map[query.Stop]string{query.ByTime: "Raise timeLimit.", query.ByWork: "Raise workLimit, or set timeLimit.", query.ByMemory: "Raise memoryLimit.", query.BySignal: "The call was interrupted."}[r.StoppedBy]
+	if wanted < query.LeastDraws {
+		advice = "Raise draws."
+	}
+	r.Withheld = lean.Sprintf("An estimate takes at least %d draws, and %s. %s", query.LeastDraws, had, advice)
+	return r
 }
 
 // uncertain lists the parameters to draw.
 func (s *study) uncertain() (parameters []int, err error) {
-	for k, p := range s.Written.Parameters {
-		if _, isGiven := s.Options.Values[p.Name]; p.Distribution != "" && !isGiven {
+	for k := range s.Written.Parameters {
+		if s.isUncertain(k) {
 			parameters = append(parameters, k)
 		}
 	}
@@ -128,26 +162,28 @@ func (s *study) uncertain() (parameters []int, err error) {
 	return parameters, err
 }
 
-// bestOnAverage also says how many draws the limits can afford to value a strategy at.
-func (d *draws) bestOnAverage(start model.Strategy, wanted int) (*query.Solution, int, error) {
+// afford makes the draws, and stacks those for training. It says at how many the limits can afford to value a strategy.
+func (v *survey) afford(training *draws, start model.Strategy, wanted int) (int, error) {
 	// The survey values a few dozen strategies, and a search goes over the model some hundreds of times.
 	const valuations, searchPasses, copies = 50, 1000, 6
-	cost, err := d.costOfDraw(start)
-	if err != nil {
-		return nil, 0, err
+	own := 8 * float64(2*mostContenders*(1+len(v.Criteria))+2*len(v.parameters))
+	fitting := v.Budget.Room() / own
+	sets, err := v.sample(int(min(float64(wanted), fitting)))
+	training.pool, v.pool = sets[0], sets[1]
+	count := float64(len(training.pool))
+	if err == nil && count >= query.LeastDraws {
+		var cost factor.Cost
+		if cost, err = training.costOfDraw(start); err != nil {
+			return 0, err
+		}
+		passes := float64(v.Budget.Left()) / cost.Work
+		fitting = v.Budget.Room() / (own + 2*cost.Bytes + 8*float64(copies*training.Cells()))
+		if count = min(count, fitting, passes/valuations); count >= query.LeastDraws {
+			err = training.extend(int(min(count, max(passes/searchPasses, query.LeastDraws))))
+		}
 	}
-	bytes := 2*cost.Bytes + 8*float64(copies*d.Cells()+2*mostContenders*(1+len(d.Criteria))+2*len(d.parameters))
-	passes := float64(d.Budget.Left()) / cost.Work
-	count := min(float64(wanted), d.Budget.Room()/bytes, passes/valuations)
-	if err := d.extend(int(min(count, passes/searchPasses))); err != nil {
-		return nil, 0, err
-	}
-	p, err := d.problem()
-	if err != nil {
-		return nil, 0, err
-	}
-	average, err := d.solveFrom(start, solver.Solve, p.Model, max(1-afterAverage/d.left(), 0))
-	return average, int(count), err
+	v.lacksMemory = fitting < float64(wanted) && count >= math.Floor(fitting)
+	return int(count), err
 }
 
 // share is that of the next of some solves, in a stage that ends when so much is left.
@@ -159,7 +195,7 @@ func (v *survey) share(solves int, until float64) float64 {
 func (v *survey) solveEach(until float64, report func(query.Progress)) error {
 	const reports = 100
 	for i := 0; i < v.Count && (i < 2 || v.left() > until); i++ {
-		m, err := v.at(i)
+		m, err := v.at(v.pool[i])
 		if err != nil {
 			return err
 		}
@@ -179,8 +215,7 @@ func (v *survey) solveEach(until float64, report func(query.Progress)) error {
 		v.found, v.bounds = append(v.found, found), append(v.bounds, solution.UpperBound)
 		v.surprises = append(v.surprises, max(solution.UpperBound-known, 0))
 		if report != nil && i > 0 && (!v.isQuick || (i+1)%(v.Count/reports+1) == 0 || i+1 == v.Count) {
-			w := v.weights(i + 1)
-			report(query.Progress{ExpectedUtility: w.meanOf(v.contenders[0].total).Value, UpperBound: w.meanOf(v.bounds).Value, Draws: i + 1, Elapsed: v.Budget.Elapsed()})
+			report(query.Progress{ExpectedUtility: meanOf(v.contenders[0].total[:i+1], 0).Value, UpperBound: meanOf(v.bounds, 0).Value, Draws: i + 1, Elapsed: v.Budget.Elapsed()})
 		}
 	}
 	return nil
@@ -237,7 +272,7 @@ func (v *survey) reconsider(training *draws, average *query.Solution) (gap float
 	if average.Status == query.Optimal {
 		return 0, nil
 	}
-	w, best, top := training.weights(training.Count), 0, average.ExpectedUtility
+	best, top := 0, average.ExpectedUtility
 	for k := 0; k < len(v.contenders) && (k == 0 || v.left() > afterPrices); k++ {
 		c, err := training.value(v.contenders[k].strategy, v.Budget.Unstoppable())
 		if v.cancelled(err) || errors.Is(err, errTooWide) && k > 0 {
@@ -246,7 +281,7 @@ func (v *survey) reconsider(training *draws, average *query.Solution) (gap float
 		if err != nil {
 			return 0, err
 		}
-		if mean := w.meanOf(c.total).Value; k == 0 || v.exceeds(mean, top) {
+		if mean := meanOf(c.total, 0).Value; k == 0 || v.exceeds(mean, top) {
 			best, top = k, mean
 		}
 	}
@@ -256,51 +291,52 @@ func (v *survey) reconsider(training *draws, average *query.Solution) (gap float
 
 // summary also puts the contenders in the order of the result.
 func (v *survey) summary(gap float64) *query.Prospects {
-	w, own, solved := v.weights(v.Count), v.contenders[0].total, len(v.found)
-	winners, regrets := make([]*contender, len(w)), make([]float64, len(w))
-	for i := range w {
-		if leader := v.leaderAt(i); i < solved && v.exceeds(v.found[i], leader.total[i]) {
-			regrets[i] = v.found[i] - own[i]
-		} else {
-			winners[i], regrets[i] = leader, leader.total[i]-own[i]
+	own, solved, n := v.contenders[0].total, len(v.found), float64(v.Count)
+	wins := map[*contender]float64{}
+	regrets := byDraw(v.Count, func(i int) float64 {
+		leader := v.leaderAt(i)
+		if i < solved && v.exceeds(v.found[i], leader.total[i]) {
+			return v.found[i] - own[i]
 		}
-	}
-	chances := map[*contender]query.Estimate{}
-	for _, c := range v.contenders {
-		chances[c] = w.mean(func(i int) float64 { return indicator(winners[i] == c) })
-	}
-	lean.Sort(v.contenders[1:], func(a, b *contender) int { return cmp.Compare(chances[b].Value, chances[a].Value) })
+		wins[leader]++
+		return leader.total[i] - own[i]
+	})
+	lean.Sort(v.contenders[1:], func(a, b *contender) int { return cmp.Compare(wins[b], wins[a]) })
 
-	r := &query.Prospects{Draws: v.Count, Solved: solved, Exact: v.exact && solved == v.Count, ValueOfPerfectInformation: w.meanOf(regrets)}
+	// Where the draws all agree, the error is what one more could change if it differed by a usual amount.
+	missed := max(slices.Max(own)-slices.Min(own), v.stacked.Drawn.Unit()) / n
+	// A smooth value that never changes is exact, unless some parameter piles up at an end of its range.
+	isSmooth := v.IsSmooth() && !slices.ContainsFunc(byDraw(len(v.parameters), v.prior), pilesUp)
+	mean := func(values []float64, missed float64) query.Estimate {
+		if isSmooth {
+			missed = 0
+		}
+		return meanOf(values, missed)
+	}
+	r := &query.Prospects{Draws: v.Count, Solved: solved, Exact: v.exact && solved == v.Count, ValueOfPerfectInformation: meanOf(regrets, missed)}
 	for _, c := range v.contenders {
-		mean := w.meanOf(c.total)
-		listed := query.Contender{Strategy: c.strategy, Evaluation: query.Evaluation{ExpectedUtility: mean.Value, StandardError: mean.Error}, Probability: chances[c]}
+		// Two more wins and two more losses keep the error above 0.
+		total, share := mean(c.total, missed), (wins[c]+2)/(n+4)
+		listed := query.Contender{Strategy: c.strategy, Evaluation: query.Evaluation{ExpectedUtility: total.Value, StandardError: total.Error}}
+		listed.Probability = query.Estimate{Value: wins[c] / n, Error: math.Sqrt(share * (1 - share) / (n + 4))}
 		if v.Criteria != nil {
 			listed.Details = &query.Details{Criteria: map[string]query.Estimate{}}
 		}
 		for k, values := range c.criteria {
-			listed.Details.Criteria[v.Criteria[k].Name] = w.meanOf(values)
+			listed.Details.Criteria[v.Criteria[k].Name] = mean(values, missed/cmp.Or(math.Abs(v.Criteria[k].Weight), 1))
 		}
 		r.Strategies = append(r.Strategies, listed)
 	}
-	r.Strategy, r.ExpectedUtility, r.Details = r.Strategies[0].Strategy, w.meanOf(own), r.Strategies[0].Details
+	r.Strategy, r.ExpectedUtility, r.Details = r.Strategies[0].Strategy, mean(own, missed), r.Strategies[0].Details
 	value := max(r.ValueOfPerfectInformation.Value, 0)
 	r.ValueOfPerfectInformation.Value, r.Lower, r.Upper = value, max(value-gap, 0), value
-	if !r.Exact {
-		surprise := v.weights(solved).meanOf(v.surprises).Value
-		r.Upper = max(value, w.mean(func(i int) float64 {
+	if surprise := meanOf(v.surprises, 0).Value; !r.Exact {
+		r.Upper = max(value, meanOf(byDraw(v.Count, func(i int) float64 {
 			if i < solved {
 				return v.bounds[i] - own[i]
 			}
 			return regrets[i] + surprise
-		}).Value)
+		}), 0).Value)
 	}
 	return r
-}
-
-func indicator(holds bool) float64 {
-	if holds {
-		return 1
-	}
-	return 0
 }

@@ -82,7 +82,7 @@ export function readArguments(args: string[]): Invocation {
   } = Object.fromEntries(settings);
   if (command === "rank" && options.decision === undefined) throw new UsageError("rank needs --decision NAME.");
   if (!(rows >= 0) || rows % 1) throw new UsageError("--rows needs a whole number from 0 up.");
-  const forPeople = ["html", "vary", "economics"].find((flag) => values[flag]);
+  const forPeople = ["html", "vary", "rank-by", "economics"].find((flag) => values[flag]);
   if (json && forPeople) throw new UsageError(`--json does not go with --${forPeople}.`);
   if (html !== undefined && html !== "-" && !isPage(html))
     throw new UsageError("The name after --html must end in .html.");

@@ -49,6 +49,7 @@ const SECTIONS: Record<string, Row[]> = {
     ["alpha SHARE", "number", ["analyze"], "of the worst outcomes, to average (default 0.05)"],
     ["max-rows N", "number", ["analyze"], "value the actions in at most this many rows of a decision"],
     ["vary NAME", "words", ["analyze"], "rank this parameter, or this node's numbers, by their effect; may be repeated"],
+    ["rank-by value|lead", "word", ["analyze"], "rank them by the optimum, or by the lead of the best strategy over the next"],
     ["economics", "switch", ["analyze"], "add the frontier and the value of research, however long they take"],
     ["cost NAME", "word", ECONOMICS, "a criterion; by default the one with a negative weight"],
     ["effect NAME", "word", ECONOMICS, "another; by default the one with a positive weight"],

@@ -22,6 +22,7 @@ export function showProgress(
         .filter(([, number]) => Number.isFinite(number))
         .map(([label, number]) => `${label} ${write(number)}`);
       if (progress.draws) best.unshift(`${progress.draws} draws`);
+      if (progress.points) best.unshift(`${progress.points} strategies`);
     },
     clear() {
       clearInterval(timer);

@@ -7,17 +7,14 @@ import { nodeHistories } from "../histories.js";
 import { type Leaves, leaves, type Occurs, PRUNED, type StatesByNode, statesByNode } from "../leaves.js";
 import { type OwnPolicy, policyOf } from "../policy.js";
 import { details, type Goal } from "../report/economics.js";
+import { ENDINGS, stopped } from "../report/figures.js";
 import { cleanSolution, scaleOf, totalsNotation } from "../report/scale.js";
 import { columns, decimal, estimate, findingText, notation, percent, printable, range, zeroBelow } from "../text.js";
 import type { AppliedEvidence, Bound, Model, RulePolicy, Solution, StoppedBy, TablePolicy } from "../types.js";
 
-const ENDINGS: Record<StoppedBy, string> = {
-  proof: "a proof",
-  converged: "convergence",
-  time: "the time limit",
-  work: "the work limit (--time-limit lifts the default one)",
-  memory: "the memory limit (raise it with --memory-limit)",
-  signal: "an interrupt",
+const ADVICE: Partial<Record<StoppedBy, string>> = {
+  work: " (--time-limit lifts the default one)",
+  memory: " (raise it with --memory-limit)",
 };
 
 export function describeSolution(solution: Solution, model: Model, maxRows: number, goal?: Goal): string {
@@ -75,7 +72,7 @@ export function describeBeliefs({ marginals, evidence, probabilityOfEvidence }: 
     .join("\n\n");
 }
 
-export function describeRanking({ observations, complete }: Ranking, maxRows: number): string {
+export function describeRanking({ observations, complete, stoppedBy }: Ranking, maxRows: number): string {
   if (observations.length === 0) return "The decision has nothing more to observe.";
   const shown = observations.slice(0, maxRows);
   const write = notation(
@@ -92,6 +89,7 @@ export function describeRanking({ observations, complete }: Ranking, maxRows: nu
     ...columns([["Observation", "Value"], ...rows]),
     ...(hidden > 0 ? [`… ${hidden} more rows (see --rows and --json)`] : []),
     ...(complete ? [] : ["A limit or an interrupt left some nodes untried."]),
+    ...stopped(stoppedBy),
   ].join("\n");
 }
 
@@ -104,7 +102,7 @@ function circumstances(result: Solution | Bound): string[][] {
   const { method, width, milliseconds } = result.stats;
   return [
     ...evidenceRows(result.evidence),
-    ["Stopped by", ENDINGS[result.stoppedBy]],
+    ["Stopped by", ENDINGS[result.stoppedBy] + (ADVICE[result.stoppedBy] ?? "")],
     ["Method", `${method}, ${result.recall} recall, width ${width}, ${decimal(milliseconds, 3)} ms`],
   ];
 }

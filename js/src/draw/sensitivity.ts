@@ -1,5 +1,5 @@
 import type { Bar, Sensitivity, Series, Tornado } from "../analysis-types.js";
-import { parameterName, plotNotation, range } from "../text.js";
+import { measured, parameterName, plotNotation, range } from "../text.js";
 import { requireResult } from "./arguments.js";
 import { axis, gridAcross, gridUp, gutter, legend } from "./axis.js";
 import { HUE, INK, label, line, type Markup, picture, px, shortened, shortener, some, tag, widthOf } from "./svg.js";
@@ -16,8 +16,8 @@ const swatch =
   (fill: string) =>
   (x: number, y: number): Markup =>
     tag("rect", { x: x - 6, y: y - 6, width: 12, height: 12, fill });
-const caption = ({ exact, complete }: Series): string =>
-  `${exact ? "Best expected utility" : "Best expected utility found"}${complete ? "" : " (stopped early)"}`;
+const caption = ({ exact, complete, lead }: Series & { lead?: number | null }): string =>
+  `${typeof lead === "number" ? "Lead of the best strategy" : "Best expected utility"}${exact ? "" : " found"}${complete ? "" : " (stopped early)"}`;
 
 /** Draws how far each parameter moves the optimum, the farthest on top. */
 export function drawTornado(tornado: Tornado, { bars: most = 12 }: DrawTornadoOptions = {}): string {
@@ -28,29 +28,32 @@ export function drawTornado(tornado: Tornado, { bars: most = 12 }: DrawTornadoOp
   const rangesAt = 28 + Math.max(0, ...names.map(widthOf));
   const left = rangesAt + 16 + Math.max(0, ...ranges.map(widthOf));
   const [width, top, bottom] = [Math.max(left + 380, 640), 44, 44 + ROW * bars.length];
-  const ends = bars.flatMap(({ low, high }) => [low.expectedUtility, high.expectedUtility]);
-  const x = axis([tornado.expectedUtility, ...ends], left + 6, width - 24);
-  const write = plotNotation([tornado.expectedUtility, ...ends]);
-  const base = x.at(tornado.expectedUtility);
+  const ends = bars.flatMap(({ low, high }) => [measured(low), measured(high)]);
+  const x = axis([measured(tornado), ...ends], left + 6, width - 24);
+  const write = plotNotation([measured(tornado), ...ends]);
+  const base = x.at(measured(tornado));
 
   const drawBar = ({ low, high }: Bar, y: number): Markup[] => {
     // Where both ends lie on one side, each gets half the height.
-    const split = (x.at(low.expectedUtility) - base) * (x.at(high.expectedUtility) - base) > 0;
-    return [low, high].flatMap(({ expectedUtility, strategyChanges }, i) => {
-      const [end, middle, height] = [x.at(expectedUtility), split ? y + 9 * i - 4.5 : y, split ? 9 : 18];
+    const split = (x.at(measured(low)) - base) * (x.at(measured(high)) - base) > 0;
+    return [low, high].flatMap((point, i) => {
+      const [end, middle, height] = [x.at(measured(point)), split ? y + 9 * i - 4.5 : y, split ? 9 : 18];
       const box = { x: Math.min(end, base), y: middle - height / 2, width: Math.abs(end - base), height };
-      return [tag("rect", { ...box, fill: i ? HUE.good : HUE.pale }), ...(strategyChanges ? [ring(end, middle)] : [])];
+      return [
+        tag("rect", { ...box, fill: i ? HUE.good : HUE.pale }),
+        ...(point.strategyChanges ? [ring(end, middle)] : []),
+      ];
     });
   };
   const sentences = bars.map(
     ({ low, high, ...bar }, i) =>
-      `${parameterName(bar)} from ${ranges[i]} moves it from ${write(low.expectedUtility)} to ${write(high.expectedUtility)}.`,
+      `${parameterName(bar)} from ${ranges[i]} moves it from ${write(measured(low))} to ${write(measured(high))}.`,
   );
   return picture(
     width,
     bottom + 52,
     "Tornado",
-    some([`${caption(tornado)}: ${write(tornado.expectedUtility)}.`, ...sentences]),
+    some([`${caption(tornado)}: ${write(measured(tornado))}.`, ...sentences]),
     legend(14, 18, [
       [swatch(HUE.pale), "At the low end"],
       [swatch(HUE.good), "At the high end"],

@@ -5,7 +5,7 @@ import type { Api } from "../api-types.js";
 import { own } from "../policy.js";
 import { decimal, findingText, notation, percent, range, zeroBelow } from "../text.js";
 import type { Constraint, Evaluation, Model, Options } from "../types.js";
-import { type Cell, chance, figure, hidden, type Table } from "./figures.js";
+import { type Cell, chance, figure, hidden, stopped, type Table } from "./figures.js";
 import { outlines } from "./outline.js";
 import { criterionNoise, scaleOf } from "./scale.js";
 
@@ -70,7 +70,8 @@ function criterionCells(model: Model, names: string[], rows: Pick<Evaluation, "c
   return (row: number): Cell[] => columns.map((column) => column[row]);
 }
 
-export function frontierTable(model: Model, { points, exact }: Frontier, { cost, effect }: Trade, most: number): Table {
+export function frontierTable(model: Model, frontier: Frontier, { cost, effect }: Trade, most: number): Table {
+  const { points, exact, stoppedBy } = frontier;
   const shown = points.slice(0, most);
   const [cells, texts] = [criterionCells(model, [cost, effect], shown), outlines(model, shown)];
   const write = notation(
@@ -84,12 +85,17 @@ export function frontierTable(model: Model, { points, exact }: Frontier, { cost,
       ...hidden(points.length - shown.length, "strategies, each dearer"),
       "A strategy is the best at prices from its ratio to the next.",
       exact ? "No strategy lies beyond these." : "It is not proven that no strategy lies beyond these.",
+      ...stopped(stoppedBy),
     ],
   };
 }
 
 export function researchTable(result: Uncertainty, most: number): Table {
   const { valueOfPerfectInformation, standardError, lower, upper, parameters, draws, solved, exact } = result;
+  if (valueOfPerfectInformation === null || lower === null || upper === null) {
+    const notes = [...stopped(result.stoppedBy), result.withheld ?? ""];
+    return { head: ["Learning", "Adds"], rows: [["all parameters", "no estimate"]], notes };
+  }
   const shown = parameters.slice(0, most);
   const unproven = `Not every optimum is proven. Apart from sampling, learning all is worth ${range(lower, upper)}.`;
   return {
@@ -102,6 +108,7 @@ export function researchTable(result: Uncertainty, most: number): Table {
       ...hidden(parameters.length - shown.length, "parameters"),
       `From ${draws} draws${solved < draws ? `, ${solved} of them solved` : ""}. ± marks a standard error.`,
       ...(exact ? [] : [unproven]),
+      ...stopped(result.stoppedBy),
     ],
   };
 }

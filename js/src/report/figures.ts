@@ -1,6 +1,7 @@
 // What every table of a report is made of.
 
 import { decimal, estimate, percent } from "../text.js";
+import type { StoppedBy } from "../types.js";
 
 export interface Table {
   head: string[];
@@ -20,3 +21,17 @@ export const figure = (value: number, error?: number | null, write = plain): str
 export const chance = (share: number, error?: number): string =>
   within(percent(share), error, (x) => `${decimal(100 * x, 1)}%`);
 export const hidden = (count: number, what: string): string[] => (count > 0 ? [`… ${count} more ${what}`] : []);
+
+export const ENDINGS: Record<StoppedBy, string> = {
+  proof: "a proof",
+  converged: "convergence",
+  time: "the time limit",
+  work: "the work limit",
+  memory: "the memory limit",
+  signal: "an interrupt",
+};
+
+export const isLimit = (stoppedBy: StoppedBy): boolean => stoppedBy !== "proof" && stoppedBy !== "converged";
+/** A note for a result that a limit or an interrupt has cut short. */
+export const stopped = (stoppedBy: StoppedBy): string[] =>
+  isLimit(stoppedBy) ? [`Stopped by ${ENDINGS[stoppedBy]}.`] : [];

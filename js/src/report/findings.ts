@@ -1,6 +1,14 @@
 // Asks the questions that a report answers, for the command and the demo alike.
 
-import type { Analysis, AnalyzeOptions, Frontier, Information, Tornado, Uncertainty } from "../analysis-types.js";
+import type {
+  Analysis,
+  AnalyzeOptions,
+  Frontier,
+  Information,
+  Tornado,
+  TornadoOptions,
+  Uncertainty,
+} from "../analysis-types.js";
 import type { Api } from "../api-types.js";
 import type { LimidError } from "../error.js";
 import { unrolledNodes } from "../steps.js";
@@ -26,6 +34,8 @@ export interface Findings extends Economics {
 export interface Questions extends AnalyzeOptions {
   /** The parameters, and the nodes whose numbers, the tornado varies, however long that takes. */
   vary?: string[];
+  /** What the tornado ranks by. */
+  rankBy?: TornadoOptions["rankBy"];
   /** Asks for the frontier and the value of research, however long they take. */
   economics?: boolean;
 }
@@ -36,16 +46,16 @@ const MOST_OBSERVATIONS = 40;
 
 /** Analyses a model, and then inquires further with what is left of the limits. */
 export async function investigate(api: Api, model: Model, questions: Questions): Promise<Findings> {
-  const { vary, economics, strategy, alpha, maxRows, onProgress, ...common } = questions;
+  const { vary, rankBy, economics, strategy, alpha, maxRows, onProgress, ...common } = questions;
   const within = sharing(common);
   const analysis = await api.analyze(model, {
-    ...within(vary || economics ? 0.5 : 1),
+    ...within(vary || rankBy || economics ? 0.5 : 1),
     strategy,
     alpha,
     maxRows,
     onProgress,
   });
-  return inquire(api, { model, evidence: analysis.evidence, analysis }, within(1), { vary, economics });
+  return inquire(api, { model, evidence: analysis.evidence, analysis }, within(1), { vary, rankBy, economics });
 }
 
 /** Adds the findings that take many solves, if those are quick or asked for. A signal leaves out the rest. */
@@ -53,7 +63,7 @@ export async function inquire(
   api: Pick<Api, "tornado" | "valueOfInformation" | "frontier" | "uncertainty" | "unroll">,
   known: Findings,
   options: SolveOptions,
-  { vary, economics }: Pick<Questions, "vary" | "economics">,
+  { vary, rankBy, economics }: Pick<Questions, "vary" | "rankBy" | "economics">,
 ): Promise<Findings> {
   const { model, analysis } = known;
   const [{ noise }, within] = [scaleOf(model), sharing(options)];
@@ -63,7 +73,7 @@ export async function inquire(
   const isQuick = analysis.status === "optimal" && (analysis.stats?.work ?? Infinity) <= QUICK_WORK;
   try {
     const parameters = vary?.map((name) => (Object.hasOwn(model.parameters ?? {}, name) ? name : { node: name }));
-    if (vary) findings.tornado = await api.tornado(model, { ...within(0.5), parameters });
+    if (vary || rankBy) findings.tornado = await api.tornado(model, { ...within(0.5), parameters, rankBy });
     else if (isQuick && isPlain) findings.tornado = await api.tornado(model, within(0.5)).catch(skipping("too_large"));
     findings.tornado &&= cleanTornado(findings.tornado, noise);
     if (economics || (isQuick && isPlain)) {

@@ -74,7 +74,8 @@ function economics({ model, frontier, uncertainty }: Economics, maxRows: number)
       ),
     uncertainty && [
       // The curves may name any of the strategies.
-      section("Strategies over the draws", curves, table(contenderTable(model, uncertainty, Infinity))),
+      uncertainty.strategies.length > 0 &&
+        section("Strategies over the draws", curves, table(contenderTable(model, uncertainty, Infinity))),
       section("The value of research", table(researchTable(uncertainty, maxRows))),
     ],
   ];

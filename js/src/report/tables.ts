@@ -6,10 +6,21 @@ import { isController } from "../controllers.js";
 import { nodeHistories } from "../histories.js";
 import { statesByNode } from "../leaves.js";
 import { unrolledNodes } from "../steps.js";
-import { decimal, estimate, findingText, notation, parameterName, percent, range } from "../text.js";
+import { decimal, estimate, findingText, measured, notation, parameterName, percent, range } from "../text.js";
 import type { DecisionNode } from "../types.js";
 import { details } from "./economics.js";
-import { type Cell, chance, figure, hidden, type Table, type Write, within } from "./figures.js";
+import {
+  type Cell,
+  chance,
+  ENDINGS,
+  figure,
+  hidden,
+  isLimit,
+  stopped,
+  type Table,
+  type Write,
+  within,
+} from "./figures.js";
 import type { Findings } from "./findings.js";
 import { scaleOf, totalsNotation } from "./scale.js";
 
@@ -41,6 +52,7 @@ export function summary({ model, analysis, evidence, goal }: Findings): [name: s
       isBinned ? range(tail - tailError, tail) : figure(tail, tailError, write),
     ],
     ["Simulated runs", analysis.runs > 0 && `${analysis.runs}; ± marks a standard error`],
+    ["Stopped by", isLimit(analysis.stoppedBy) && ENDINGS[analysis.stoppedBy]],
   ];
   return lines.filter((line): line is [string, string] => line[1] !== false);
 }
@@ -140,27 +152,35 @@ export function observations({ information = [] }: Findings, most: number): Tabl
       decision,
       exact ? figure(value) : range(lower, upper),
     ]);
-  return { head: ["Seeing", "At", "Adds"], rows, notes: hidden(information.length - rows.length, "observations") };
+  return {
+    head: ["Seeing", "At", "Adds"],
+    rows,
+    notes: [
+      ...hidden(information.length - rows.length, "observations"),
+      ...new Set(information.flatMap(({ stoppedBy }) => stopped(stoppedBy))),
+    ],
+  };
 }
 
-export function swings({ bars, exact, complete }: Tornado, most: number): Table {
+export function swings({ bars, lead, exact, complete, stoppedBy }: Tornado, most: number): Table {
   const shown = bars.slice(0, most);
   const write = notation(
-    shown.flatMap(({ low, high }) => [low.expectedUtility, high.expectedUtility]),
+    shown.flatMap(({ low, high }) => [measured(low), measured(high)]),
     6,
   );
   const rows = shown.map(({ low, high, ...bar }) => [
     parameterName(bar),
     range(bar.from, bar.to),
-    `${write(low.expectedUtility)} to ${write(high.expectedUtility)}`,
+    `${write(measured(low))} to ${write(measured(high))}`,
     [...(low.strategyChanges ? ["low"] : []), ...(high.strategyChanges ? ["high"] : [])].join(", "),
   ]);
   const notes = [
     ...hidden(bars.length - rows.length, "numbers, each with a smaller swing"),
     ...(exact ? [] : ["Not every optimum here is proven."]),
     ...(complete ? [] : ["It stopped before the last number."]),
+    ...stopped(stoppedBy),
   ];
-  return { head: ["Number", "Range", "Expected utility", "Strategy changes at"], rows, notes };
+  return { head: ["Number", "Range", lead === null ? "Expected utility" : "Lead", "Strategy changes at"], rows, notes };
 }
 
 export interface Belief {

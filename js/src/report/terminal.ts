@@ -39,7 +39,7 @@ export const describeEconomics = (found: Economics, maxRows: number): string => 
 function economics({ model, frontier, uncertainty }: Economics, maxRows: number): string[][] {
   return [
     frontier && section("The frontier", frontierTable(model, frontier, frontier, maxRows)),
-    uncertainty && section("Strategies over the draws", contenderTable(model, uncertainty, maxRows)),
+    uncertainty?.strategies.length && section("Strategies over the draws", contenderTable(model, uncertainty, maxRows)),
     uncertainty?.acceptability.length && section("Acceptability", acceptabilityTable(uncertainty, maxRows)),
     uncertainty && section("The value of research", researchTable(uncertainty, maxRows)),
   ].map((lines) => lines || []);

@@ -1,0 +1,115 @@
+package study
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"limid/core/model"
+)
+
+// variate draws a parameter from its distribution.
+func variate(p *model.Parameter, random *rand.Rand) float64 {
+	a, b := p.Arguments[0], p.Arguments[1]
+	switch p.Distribution {
+	case model.Beta:
+		x, y := gamma(a, random), gamma(b, random)
+		if x+y == 0 {
+			// Shapes so small that both underflow leave only the two ends.
+			return math.Floor(random.Float64() + a/(a+b))
+		}
+		return x / (x + y)
+	case model.Gamma:
+		return b * gamma(a, random)
+	case model.Normal:
+		return a + float64(b*random.NormFloat64())
+	case model.Lognormal:
+		return math.Exp(a + float64(b*random.NormFloat64()))
+	}
+	return a + float64((b-a)*random.Float64())
+}
+
+// gamma draws with a scale of 1 (Marsaglia and Tsang 2000).
+func gamma(shape float64, random *rand.Rand) float64 {
+	if shape < 1 {
+		return gamma(shape+1, random) * math.Pow(random.Float64(), 1/shape)
+	}
+	d := shape - 1.0/3
+	for {
+		x := random.NormFloat64()
+		root := 1 + x/(3*math.Sqrt(d))
+		if v := root * root * root; v > 0 && math.Log(random.Float64()) < x*x/2+float64(d*(1-v+math.Log(v))) {
+			return d * v
+		}
+	}
+}
+
+func pilesUp(p *model.Parameter) bool {
+	return p.Distribution == model.Gamma && p.Arguments[0] < 1 || p.Distribution == model.Beta && min(p.Arguments[0], p.Arguments[1]) < 1
+}
+
+// unbounded puts a value on a scale that has no ends, where every density is log-concave. bounded takes it back.
+func unbounded(p *model.Parameter, x float64) float64 {
+	switch p.Distribution {
+	case model.Beta:
+		return math.Log(x / (1 - x))
+	case model.Uniform:
+		return math.Log((x - p.Arguments[0]) / (p.Arguments[1] - x))
+	case model.Normal:
+		return x
+	}
+	return math.Log(x)
+}
+
+func bounded(p *model.Parameter, u float64) float64 {
+	switch p.Distribution {
+	case model.Beta:
+		return 1 / (1 + exp(-u))
+	case model.Uniform:
+		return p.Arguments[0] + (p.Arguments[1]-p.Arguments[0])/(1+exp(-u))
+	case model.Normal:
+		return u
+	}
+	return exp(u)
+}
+
+// logDensity is that on the unbounded scale, up to a constant.
+func logDensity(p *model.Parameter, u float64) float64 {
+	a, b := p.Arguments[0], p.Arguments[1]
+	switch p.Distribution {
+	case model.Gamma:
+		return float64(a*u) - exp(u)/b
+	case model.Normal, model.Lognormal:
+		return -(u - a) / b * ((u - a) / b) / 2
+	case model.Uniform:
+		a, b = 1, 1
+	}
+	return float64(a*min(u, 0)) - float64(b*max(u, 0)) - float64((a+b)*math.Log(1+exp(-math.Abs(u))))
+}
+
+// exp gives the same bits on every host, unlike math.Exp.
+func exp(x float64) float64 { return math.Exp2(x * math.Log2E) }
+
+// middle is the range that has all but 2.5% of a distribution on either side. It sums the density over a grid.
+func middle(p *model.Parameter) (from, to float64) {
+	const cells, tail, negligible = 4000, 0.025, 20
+	a, b := p.Arguments[0], p.Arguments[1]
+	mode := map[model.Distribution]float64{model.Beta: math.Log(a / b), model.Gamma: math.Log(a * b), model.Normal: a, model.Lognormal: a}[p.Distribution]
+	top, sum := logDensity(p, mode), 0.0
+	var edges, below []float64
+	for _, reach := range []float64{-1e-300, 1e-300} {
+		for top-logDensity(p, mode+reach) < negligible {
+			reach *= 2
+		}
+		for i := range cells {
+			left := mode + min(reach, 0) + math.Abs(reach)/cells*float64(i)
+			edges, below = append(edges, left), append(below, sum)
+			sum += float64(math.Abs(reach) * exp(logDensity(p, left+math.Abs(reach)/cells/2)-top))
+		}
+	}
+	quantile := func(share float64) float64 {
+		i, _ := slices.BinarySearch(below[:len(below)-1], share*sum)
+		return bounded(p, edges[i-1]+(share*sum-below[i-1])/(below[i]-below[i-1])*(edges[i]-edges[i-1]))
+	}
+	return quantile(tail), quantile(1 - tail)
+}
