@@ -26,7 +26,22 @@ func TestErrorsNameTheirLineAndCause(t *testing.T) {
 		line           int
 		words          string
 	}{
-		{"orchard.json", `"no"] },`, `"no"] }`, 6, "not valid JSON"},
+		{"orchard.json", `"no"] },`, `"no"] }`, 6, "Is a comma missing"},
+		{"orchard.json", `"no"] },`, `"no"],`, 6, "closing brace } missing? The { on line 5"},
+		{"orchard.json", `-20]] }`, `-20]]`, 11, "closing brace } missing? The { on line 10"},
+		{"orchard.json", `-20]] }`, `-20] }`, 10, "closing bracket ] missing? The [ on line 10"},
+		{"orchard.json", `{ "name": "Fee"`, `"name": "Fee"`, 9, "opening brace { missing"},
+		{"orchard.json", `-20]] }`, `-20]] },`, 10, "trailing comma"},
+		{"orchard.json", `[-2.5, 0] }`, `[-2.5, 0], }`, 9, "trailing comma"},
+		{"orchard.json", `[-2.5, 0]`, `[-2.5, 0,]`, 9, "trailing comma"},
+		{"orchard.json", `[-2.5, 0]`, `{ "yes": -2,5, "no": 0 }`, 9, "decimal comma"},
+		{"orchard.json", `[-2.5, 0]`, `[-2,5, 0]`, 9, "decimal comma"},
+		{"orchard.json", `[-2.5, 0]`, `[-2,05, 0]`, 9, "decimal comma"},
+		{"orchard.json", "[0.4, 0.6]", "[0,4, 0,6]", 7, "decimal comma"},
+		{"orchard.json", `"name": "Fee"`, `name: "Fee"`, 9, "double quotes"},
+		{"orchard.json", `"Fee"`, `'Fee'`, 9, "double quotes"},
+		{"orchard.json", `"name": "Fee"`, `"name" "Fee"`, 9, "colon missing"},
+		{"orchard.json", `"full",`, `"full,`, 2, "closing quote"},
 		{"orchard.json", `"recall"`, `// why` + "\n" + `"recall"`, 2, "no comments"},
 		{"orchard.json", "[0.4, 0.6]", "[1., 0.]", 7, "Write numbers like 1.0"},
 		{"orchard.json", "[0.4, 0.6]", "[.4, .6]", 7, "Write numbers like 1.0"},

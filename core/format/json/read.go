@@ -19,7 +19,7 @@ func Read(text string, rescale bool) (_ *model.Model, err error) {
 	r := newReader(text)
 	tree := r.value()
 	if rest := strings.TrimLeft(text[r.InputOffset():], " \t\r\n"); rest != "" {
-		scan.Fail(r.lineAt(int64(len(text)-len(rest))), "there is more text after the model. Remove it.")
+		scan.Fail(r.lineAt(int64(len(text)-len(rest))), "there is more text after the model. Remove it, or look above for a closing brace } too many.")
 	}
 	decode := model.Decode
 	if rescale {
@@ -30,7 +30,11 @@ func Read(text string, rescale bool) (_ *model.Model, err error) {
 		_, err = model.Check(m)
 	}
 	if e, failed := errors.AsType[*model.Error](err); failed {
-		scan.Throw(newReader(text).locate(e.Path), *e)
+		line := newReader(text).locate(e.Path)
+		if strings.Contains(e.Message, " values, not ") && hasDecimalComma(text, line) {
+			e.Message += " " + decimalCommaAdvice
+		}
+		scan.Throw(line, *e)
 	}
 	return m, nil
 }
@@ -58,24 +62,10 @@ func (r reader) token() jsontext.Token {
 
 func (r reader) fail(err error) {
 	if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok && !errors.Is(err, io.ErrUnexpectedEOF) {
-		scan.Fail(r.lineAt(e.ByteOffset), "this is not valid JSON: %v.%s", e.Err, advice(r.text[min(int(e.ByteOffset), len(r.text)):], e.Err))
+		at := min(int(e.ByteOffset), len(r.text))
+		scan.Fail(r.lineAt(e.ByteOffset), "this is not valid JSON. %s", slip(r.text[:at], r.text[at:], e.Err))
 	}
-	scan.Fail(r.lineAt(int64(len(strings.TrimSpace(r.text)))), "the JSON ends before the model does. Is the file cut short, or a bracket missing?")
-}
-
-// advice knows the usual reasons for a syntax error at the start of rest.
-func advice(rest string, err error) string {
-	switch {
-	case strings.HasPrefix(rest, "/") || strings.HasPrefix(rest, "#"):
-		return ` JSON has no comments: use "description".`
-	case strings.Contains(err.Error(), "in number") || strings.HasPrefix(rest, ".") || strings.HasPrefix(rest, "+"):
-		return " Write numbers like 1.0, 0.5 or 1e-3."
-	case strings.HasPrefix(rest, ","):
-		return " Remove the comma."
-	case strings.Contains(err.Error(), "UTF-8"):
-		return " Save the file as UTF-8."
-	}
-	return ""
+	scan.Fail(r.lineAt(int64(len(strings.TrimSpace(r.text)))), "this is not valid JSON. It ends too soon, as if cut short. %s", contextOf(r.text).unclosed())
 }
 
 // value reads a plain tree.
