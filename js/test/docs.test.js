@@ -39,6 +39,14 @@ function runSession(session) {
   }
 }
 
+test("the docs give the Go release that go.mod asks for", () => {
+  const text = (file) => readFileSync(join(root, file), "utf8");
+  const [, release] = /^go (\S+)$/m.exec(text("go.mod"));
+  for (const page of ["README.md", "docs/hosts.md"]) {
+    assert.equal(/`limid\/core`[^.]*?Go (\d+\.\d+)/.exec(text(page))?.[1], release, page);
+  }
+});
+
 for (const page of pages) {
   for (const [, picture] of readFileSync(join(root, page), "utf8").matchAll(/!\[[^\]]*\]\(([^)]+)\)/g)) {
     test(`${page} has its picture ${picture}`, () => assert.ok(existsSync(join(root, dirname(page), picture))));

@@ -49,6 +49,12 @@ test("esbuild for a browser", needsBrowser, async (t) => {
   assertOutcomes(await inBrowser(t, await esbuild("alone.js")), 1);
 });
 
+for (const condition of ["production", "development"]) {
+  test(`esbuild for a browser, with the condition ${condition}`, needsBrowser, async (t) => {
+    assert.equal(await inBrowser(t, await esbuild("oil.js", { conditions: [condition] })), "22.500000");
+  });
+}
+
 test("a bundle that uses only solve holds only its module, in 1.1 MB gzipped", needsBrowser, async (t) => {
   const folder = await esbuild("oil.js", { minify: true });
   const size = gzipSync(readFileSync(join(folder, "main.js"))).length;
