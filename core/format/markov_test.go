@@ -53,6 +53,10 @@ func TestAMarkovDiagramHasTheCostsAndEffectsOfItsCohort(t *testing.T) {
 		"at the end":   {[]string{"BEGINNING", "END"}, format.Options{}, 5, valve{0, 4, 600, 1 / 1.1, 1 / 1.02}},
 		"one cycle":    {[]string{"BEGINNING", "END"}, format.Options{Horizon: 1}, 1, valve{0, 0, 600, 1, 1}},
 		"overridden":   {nil, format.Options{Horizon: 40, Discount: new(0.9)}, 41, valve{1, 40, 600, 0.9, 0.9}},
+		"its old name": {[]string{`"MID"`, `"MPAD"`}, format.Options{}, 6, valve{1, 5, 600, 1 / 1.1, 1 / 1.02}},
+		"own discount": {[]string{`"travel" value="0.21"`, `"travel" value="0.44"`}, format.Options{}, 0, valve{1, 5, 600, 1 / 1.2, 1 / 1.02}},
+		"no role":      {[]string{`<CE_Criterion Criterion="travel" Value="Cost" />`, ""}, format.Options{}, 6, valve{1, 5, 600, 1 / 1.1, 1 / 1.02}},
+		"unicriterion": {[]string{"COST_EFFECTIVENESS", "UNICRITERION"}, format.Options{}, 6, valve{1, 5, 600, 1 / 1.1, 1 / 1.02}},
 		"a finding":    {[]string{"</ProbNet>", finding}, format.Options{}, 6, valve{1, 5, 594.5, 1 / 1.1, 1 / 1.02}},
 		"outside time": {anchored, format.Options{}, 0, valve{1, 5, 600, 1 / 1.1, 1 / 1.02}},
 	} {
@@ -73,16 +77,7 @@ func TestAMarkovDiagramHasTheCostsAndEffectsOfItsCohort(t *testing.T) {
 	}
 }
 
-func TestTheSelectedAnalysisSetsTheWeights(t *testing.T) {
-	best := solve(t, parse(t, sample(t, "valve.pgmx")))
-	single := solve(t, parse(t, sample(t, "valve.pgmx", "COST_EFFECTIVENESS", "UNICRITERION")))
-	if !near(single.ExpectedUtility, best.ExpectedUtility) || len(single.Details.Criteria) != 3 {
-		t.Errorf("a unicriterion analysis gives %+v, not %v", single.Evaluation, best.ExpectedUtility)
-	}
-	unpriced := solve(t, parse(t, sample(t, "valve.pgmx", `"money" Value="-1"`, `"money" Value="1"`)))
-	if !near(unpriced.ExpectedUtility, -unpriced.Details.Criteria["money"].Value) {
-		t.Errorf("with no price, the effect counts: %+v", unpriced.Evaluation)
-	}
+func TestAScaleOfZeroOnlyReportsACriterion(t *testing.T) {
 	ignored := solve(t, parse(t, sample(t, "valve.pgmx", `"travel" Value="2.0"`, `"travel" Value="0"`)))
 	if own := ignored.Details.Criteria; own["travel"].Value <= 0 || !near(ignored.ExpectedUtility, 5000*own["years"].Value-own["money"].Value) {
 		t.Errorf("a criterion with a scale of 0 counts, or is lost: %v", own)

@@ -23,6 +23,8 @@ type Checked struct {
 	Policies []int32
 
 	parameters map[string]int
+	// missing names the parameters that still have no value. Values has 1 for them.
+	missing []string
 	// weights has the expression of each criterion, parsed.
 	weights []program
 	// origins is by node and copies by written node. Both are nil where Model is Written.

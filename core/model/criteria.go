@@ -15,13 +15,24 @@ type Criterion struct {
 	Expression string
 	// Discount, if set, replaces the model's for the repeating utilities of this criterion.
 	Discount *float64
+	// Role, if set, says which way is better in a trade between two criteria. Otherwise the sign of the weight does.
+	Role Role
 	Notes
 }
+
+// A Role is what a criterion counts as in a trade.
+type Role string
+
+// Less of a cost is better, and more of an effect.
+const (
+	Cost   Role = "cost"
+	Effect Role = "effect"
+)
 
 // MaxCriteria is the most of one model. Each costs a result one more evaluation.
 const MaxCriteria = 64
 
-var criterionFields = []string{"weight", "discount", "title", "description", "meta", "$schema"}
+var criterionFields = []string{"weight", "discount", "role", "title", "description", "meta", "$schema"}
 
 func criterionPath(name string) string { return "criteria" + keyStep(name) }
 
@@ -34,7 +45,7 @@ func (r *record) criteria() (criteria []Criterion) {
 	for _, name := range lean.Keys(byName) {
 		own := record{code: InvalidModel, subject: name, path: func() string { return criterionPath(name) }}
 		own.open(byName[name], "a criterion", criterionFields)
-		c := Criterion{Name: name, Notes: own.notes()}
+		c := Criterion{Name: name, Role: Role(own.text("role")), Notes: own.notes()}
 		if c.Expression, _ = own.values["weight"].(string); c.Expression == "" {
 			c.Weight = own.number("weight")
 		}
@@ -74,13 +85,15 @@ func (c *Checked) declareCriteria() *Error {
 		var weight program
 		var flaw *flaw
 		if criterion.Expression != "" {
-			weight, flaw = c.parse(criterion.Expression, false)
+			weight, flaw = parser{Checked: c, text: criterion.Expression, isWeight: true}.whole()
 		}
 		switch c.weights = append(c.weights, weight); {
 		case flaw != nil:
 			step, problem, advice = ".weight", "the weight "+flaw.problem, flaw.advice
 		case criterion.Name == "" || c.Criterion(criterion.Name) < k:
 			step, problem = "", "Each criterion needs a name of its own"
+		case criterion.Role != "" && criterion.Role != Cost && criterion.Role != Effect:
+			step, problem = ".role", `the role must be "cost" or "effect"`
 		case criterion.Discount != nil && c.Steps == 0:
 			problem, advice = "it has a discount, but the model has no steps", ` Add "steps", or remove it.`
 		case criterion.Discount != nil && !(*criterion.Discount >= 0 && *criterion.Discount <= 1):
@@ -138,7 +151,7 @@ func (c *Checked) WeightedTable(i int) []float64 {
 // Weighted is the model with other weights, in the order of Criteria. It shares all else with c.
 func (c *Checked) Weighted(weights []float64) *Checked {
 	with, unrolled := *c, *c.Model
-	with.Model, unrolled.Criteria = &unrolled, slices.Clone(c.Criteria)
+	with.Model, unrolled.Criteria, with.missing = &unrolled, slices.Clone(c.Criteria), nil
 	for k, weight := range weights {
 		unrolled.Criteria[k].Weight = weight
 	}
@@ -153,6 +166,9 @@ func appendCriterion(dst []byte, c Criterion) []byte {
 	}
 	if c.Discount != nil {
 		dst = AppendJSONNumber(append(dst, `, "discount": `...), *c.Discount)
+	}
+	if c.Role != "" {
+		dst = AppendJSONString(append(dst, `, "role": `...), string(c.Role))
 	}
 	return append(appendNotes(dst, c.Notes, ", ", ""), '}')
 }

@@ -40,19 +40,24 @@ type parser struct {
 	// numberEnd is where the last number ended.
 	numberEnd int
 	repeats   bool
-	program   program
-	flaw      *flaw
+	// isWeight is set for that of a criterion, which may use a parameter that has no value.
+	isWeight bool
+	program  program
+	flaw     *flaw
 }
 
 // parse reads an expression of a node. Only one that repeats has a step.
 func (c *Checked) parse(text string, repeats bool) (program, *flaw) {
-	if len(text) > MaxExpression {
+	return parser{Checked: c, text: text, repeats: repeats}.whole()
+}
+
+func (p parser) whole() (program, *flaw) {
+	if len(p.text) > MaxExpression {
 		return nil, &flaw{code: TooLarge, problem: "is longer than " + count(MaxExpression, "byte") + ", which is the limit"}
 	}
-	p := parser{Checked: c, text: text, repeats: repeats}
 	if p.operands("+-", 0); p.peek() == ',' {
 		p.unexpected(" Write decimals with a point.")
-	} else if p.at < len(text) {
+	} else if p.at < len(p.text) {
 		p.unexpected(" Put one of + - * / ^ between two numbers.")
 	}
 	return p.program, p.flaw
@@ -180,6 +185,8 @@ func (p *parser) name(depth int) {
 	k, isParameter := p.parameters[name]
 	code := slices.Index(reserved, name)
 	switch {
+	case isParameter && !p.isWeight && slices.Contains(p.missing, name):
+		p.fail(InvalidModel, "has "+Quote(name)+", which has no value,", " Give it one. Only a criterion's weight can wait for that.")
 	case isParameter:
 		p.at, p.program = p.at+len(name), append(p.program, operation{code: opParameter, parameter: int32(k)})
 	case code < 0 && strings.HasPrefix(p.text[p.at+len(name):], "("):

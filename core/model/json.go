@@ -70,6 +70,9 @@ func appendParameter(dst []byte, p Parameter) []byte {
 	if p.Distribution != "" {
 		rest = appendList(appendKey(append(rest, ", "...), string(p.Distribution)), p.Arguments[:], AppendJSONNumber)
 	}
+	if p.Missing {
+		return append(append(append(dst, `{"value": null`...), rest...), '}')
+	}
 	if rest == nil {
 		return AppendJSONNumber(dst, p.Value)
 	}

@@ -11,6 +11,8 @@ import (
 type Parameter struct {
 	Name  string
 	Value float64
+	// Missing stands for a value that each call must give. Only the weight of a criterion may use such a parameter.
+	Missing bool
 	// Distribution, if set, says how uncertain the value is, with its two Arguments.
 	Distribution Distribution
 	Arguments    [2]float64
@@ -47,7 +49,10 @@ func (r *record) parameters() (parameters []Parameter) {
 		own := record{code: InvalidModel, subject: name, path: func() string { return parameterPath(name) }}
 		if p.Value, ok = v.(float64); !ok {
 			own.open(v, "a parameter that is no number", parameterFields)
-			p.Value, p.Notes = own.number("value"), own.notes()
+			value, isListed := own.values["value"]
+			if p.Missing, p.Notes = isListed && value == nil, own.notes(); !p.Missing {
+				p.Value = own.number("value")
+			}
 		}
 		for _, field := range distributions {
 			if own.values[field] == nil {
@@ -80,6 +85,9 @@ func (c *Checked) declareParameters() *Error {
 	for k, p := range c.Parameters {
 		_, taken := c.parameters[p.Name]
 		c.parameters[p.Name], c.Values[k] = k, p.Value
+		if p.Missing {
+			c.Values[k], c.missing = 1, append(c.missing, p.Name)
+		}
 		step, problem, advice := "", "", ""
 		switch {
 		case taken || slices.Contains(reserved, p.Name):
@@ -140,6 +148,7 @@ func (c *Checked) With(values map[string]float64) (*Checked, error) {
 	with, unrolled := *c, *c.Model
 	with.Model, with.Values = &unrolled, slices.Clone(c.Values)
 	unrolled.Nodes, with.Tables, with.ZeroRows = slices.Clone(c.Nodes), slices.Clone(c.Tables), slices.Clone(c.ZeroRows)
+	with.missing = slices.DeleteFunc(slices.Clone(c.missing), func(name string) bool { _, isGiven := values[name]; return isGiven })
 	var stray []string
 	for name, value := range values {
 		if k, known := c.parameters[name]; known && isFinite(value) {
@@ -162,6 +171,14 @@ func (c *Checked) With(values map[string]float64) (*Checked, error) {
 		return nil, err
 	}
 	return &with, nil
+}
+
+// RequireValues asks for a parameter that has no value.
+func (c *Checked) RequireValues() error {
+	if len(c.missing) == 0 {
+		return nil
+	}
+	return errorAt(InvalidOption, c.missing[0], "values"+keyStep(c.missing[0]), "the parameter has no value", ` Give it one in the model's "parameters", or in the option values.`)
 }
 
 // Recompute is With in place, for a result of With whose Values its owner has changed. Earlier tables keep their numbers.

@@ -121,7 +121,7 @@ func (c *Checked) unroll() (*Checked, *Error) {
 	if c.IsUnrolled() {
 		return c, nil
 	}
-	u := &Checked{Model: &Model{Recall: c.Recall, Evidence: c.Evidence, Criteria: c.Criteria, Notes: c.Notes}, Written: c.Model, Values: c.Values, parameters: c.parameters, weights: c.weights}
+	u := &Checked{Model: &Model{Recall: c.Recall, Evidence: c.Evidence, Criteria: c.Criteria, Notes: c.Notes}, Written: c.Model, Values: c.Values, parameters: c.parameters, missing: c.missing, weights: c.weights}
 	u.copies = make([][]int, len(c.Nodes))
 	var repeating []int
 	policies := map[string]int{}

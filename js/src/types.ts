@@ -103,13 +103,16 @@ export interface Criterion extends Notes {
   weight: Entry;
   /** Replaces the model's for this criterion. */
   discount?: number;
+  /** Says which way is better in a frontier: less of a cost, and more of an effect. Otherwise the sign of the weight does. */
+  role?: "cost" | "effect";
 }
 
 export type ModelNode = ChanceNode | GateNode | DecisionNode | UtilityNode;
 
 /** A parameter with notes, or with one distribution, as a pair of numbers. */
 export interface UncertainParameter extends Notes {
-  value: number;
+  /** With `null`, each call gives it in `values`. Only the weight of a criterion may use such a parameter. */
+  value: number | null;
   /** α and β. */
   beta?: readonly number[];
   /** The shape and the scale. */
@@ -138,8 +141,9 @@ export interface Model extends Notes {
 }
 
 /** A model in a variable without a type, where TypeScript has widened each node's `type` to `string`. */
-export interface ModelInput extends Omit<Model, "nodes" | "recall"> {
+export interface ModelInput extends Omit<Model, "nodes" | "recall" | "criteria"> {
   recall?: string;
+  criteria?: Readonly<Record<string, Omit<Criterion, "role"> & { role?: string }>>;
   nodes: readonly (Notes &
     Partial<Gates> & {
       name: string;

@@ -132,6 +132,32 @@ test("frontier and uncertainty find the cost and the effect, and print tables, J
   assert.match(limid(therapies, "uncertainty", "--prices", "1,x"), /--prices needs a plain number/);
 });
 
+test("roles name the cost and the effect, and only the frontier does without a price", () => {
+  const [cost, years] = [
+    { weight: 1, role: "cost" },
+    { weight: 1, role: "effect" },
+  ];
+  const usual = limid(therapies, "frontier");
+  const unpriced = {
+    ...therapies,
+    parameters: { ...therapies.parameters, worth: { value: null } },
+    criteria: { ...therapies.criteria, years: { weight: "worth" } },
+  };
+  assert.equal(limid({ ...therapies, criteria: { years, cost } }, "frontier"), usual);
+  assert.equal(limid(unpriced, "frontier"), usual);
+  for (const command of [
+    ["solve"],
+    ["bound"],
+    ["uncertainty"],
+    ["convert", "-", "--to", "net"],
+    ["convert", "-", "--to", "json", "--unroll"],
+  ]) {
+    assert.match(limid(unpriced, ...command), /worth: the parameter has no value/);
+  }
+  const misplaced = { ...unpriced, nodes: [{ name: "U", type: "utility", criterion: "cost", table: ["worth"] }] };
+  assert.match(limid(misplaced, "frontier"), /U: .*"worth", which has no value/);
+});
+
 test("the names of criteria stay text", () => {
   assert.doesNotMatch(limid(hostileTrade(), "analyze", "--html"), /<script|<img|NaN|undefined/);
   const text = limid(hostileTrade(), "analyze");

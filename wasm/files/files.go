@@ -68,6 +68,9 @@ func unroll(_ context.Context, r call.Request) ([]byte, error) {
 	if err == nil {
 		c, err = c.With(values)
 	}
+	if err == nil {
+		err = c.RequireValues()
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,7 @@ var types = map[string]model.Type{"": model.Chance, "nature": model.Chance, "cha
 // Read returns the checked model, with limited recall.
 func Read(text string) (_ *model.Model, err error) {
 	defer scan.Catch(&err)
-	network := xmltree.Parse(text, "BIF").Need("NETWORK")
+	network := xmltree.Parse(text, "BIF").Need("NETWORK").Only("NAME", "PROPERTY", "VARIABLE", "DEFINITION", "PROBABILITY")
 	var b draft.Builder
 	draft.Describe(&b.Notes, network.Child("NAME").Text(), "")
 	for e := range network.All("VARIABLE") {
@@ -39,6 +39,7 @@ func Read(text string) (_ *model.Model, err error) {
 }
 
 func readVariable(b *draft.Builder, e *xmltree.Element) {
+	e.Only("NAME", "OUTCOME", "PROPERTY")
 	n := b.Add(e.Line, e.Need("NAME").Text(), types[strings.ToLower(e.Attr("TYPE"))])
 	if n.Type == "" {
 		n.Refuse("variables of type "+model.Quote(e.Attr("TYPE")), "")
@@ -49,6 +50,9 @@ func readVariable(b *draft.Builder, e *xmltree.Element) {
 		}
 	}
 	for property := range e.All("PROPERTY") {
+		if state, isFinding := strings.CutPrefix(property.Text(), "observed "); isFinding && slices.Contains(n.States, strings.TrimSpace(state)) {
+			scan.Refuse(property.Line, n.Name, "findings in a property", "Remove it, and give the state as evidence.")
+		}
 		key, value, keyed := strings.Cut(property.Text(), "=")
 		if !keyed {
 			key, value = "description", key
@@ -63,7 +67,7 @@ func readVariable(b *draft.Builder, e *xmltree.Element) {
 }
 
 func readDefinition(n *draft.Node, e *xmltree.Element) {
-	for given := range e.All("GIVEN") {
+	for given := range e.Only("FOR", "GIVEN", "TABLE", "PROPERTY").All("GIVEN") {
 		n.Parents = append(n.Parents, given.Text())
 	}
 	// A decision's table is a policy that was found earlier, and binds nobody.

@@ -2,6 +2,7 @@
 package dne
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -35,7 +36,7 @@ func Read(text string) (_ *model.Model, err error) {
 	draft.Describe(&r.Notes, network.text("title"), network.text("comment"))
 	var nodes []*object
 	for _, o := range network.objects {
-		if o.kind != "node" && o.kind != "param" {
+		if scan.CheckSpelling(o.line, o.kind, "node"); o.kind != "node" && o.kind != "param" {
 			continue
 		}
 		// A constant only feeds equations, whose results are in the tables already.
@@ -77,6 +78,9 @@ func (r *reader) inherit(o *object) {
 
 func (r *reader) declare(o *object) {
 	n := r.Add(o.line, o.name, types[o.text("kind")])
+	for _, field := range slices.Sorted(maps.Keys(o.fields)) {
+		scan.CheckSpelling(o.fields[field].line, field, "kind", "parents", "probs", "functable", "evidence", "likelihood", "delays")
+	}
 	n.Parents = o.texts("parents")
 	switch {
 	case n.Type == "":

@@ -2,6 +2,7 @@
 package net
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -168,8 +169,12 @@ func (r *reader) readPotential() {
 	}
 	r.Expect(")")
 	r.refuseExpressions(n)
+	a := r.attributes()
+	for _, field := range slices.Sorted(maps.Keys(a)) {
+		scan.CheckSpelling(a[field].line, field, "data", "model_data")
+	}
 	// A decision's data is the policy that Hugin's search starts from, and binds nobody.
-	if data, given := r.attributes()["data"]; given && n.Type != model.Decision {
+	if data, given := a["data"]; given && n.Type != model.Decision {
 		n.Line, n.Table = data.line, make([]float64, len(data.words))
 		for k, t := range data.words {
 			n.Table[k] = t.Number()

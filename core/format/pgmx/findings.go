@@ -17,11 +17,11 @@ func (r *reader) readFindings(evidence, variables *xmltree.Element) {
 	for e := range variables.All("Variable") {
 		thresholds[nameOf(e)] = e.Child("Thresholds")
 	}
-	cases := slices.Collect(evidence.All("EvidenceCase"))
+	cases := slices.Collect(evidence.List("EvidenceCase"))
 	if len(cases) == 0 {
 		return
 	}
-	for e := range cases[0].All("Finding") {
+	for e := range cases[0].List("Finding") {
 		variable := e.Attr("variable")
 		if base, slice, found := strings.CutLast(variable, " ["); found && r.isTemporal() {
 			variable = base + "_" + strings.TrimSuffix(slice, "]")
@@ -52,12 +52,16 @@ type threshold struct {
 }
 
 func readThresholds(list *xmltree.Element) (thresholds []threshold) {
-	for e := range list.All("Threshold") {
+	for e := range list.List("Threshold") {
 		at, err := strconv.ParseFloat(e.Attr("value"), 64) // which may be Infinity
 		if err != nil {
 			scan.Token{Text: e.Attr("value"), Line: e.Line}.Unexpected("a threshold")
 		}
-		thresholds = append(thresholds, threshold{at, e.Attr("belongsTo") == "right"})
+		side := scan.Token{Text: e.Attr("belongsTo"), Quoted: true, Line: e.Line}
+		if side.Text != "left" && side.Text != "right" {
+			side.Unexpected(`a threshold that belongsTo "left" or "right"`)
+		}
+		thresholds = append(thresholds, threshold{at, side.Text == "right"})
 	}
 	return thresholds
 }

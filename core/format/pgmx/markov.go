@@ -54,7 +54,7 @@ func (r *reader) readCycles(network, options *xmltree.Element, horizon int) {
 // discounts gives the factor of one cycle for each criterion, or nil where that is 1.
 func (r *reader) discounts(options *xmltree.Element, given *float64) func(criterion string) *float64 {
 	factors := map[string]*float64{}
-	for e := range options.Child("DiscountRates").All("DiscountRate") {
+	for e := range options.Child("DiscountRates").List("DiscountRate") {
 		if !r.isMarkov() || given != nil || number(e, "value") == 0 {
 			continue
 		}
@@ -62,8 +62,10 @@ func (r *reader) discounts(options *xmltree.Element, given *float64) func(criter
 		if rate < 0 {
 			scan.Refuse(e.Line, "", "negative discount rates", "")
 		}
-		if e.Attr("unit") == "CYCLE" {
+		if unit := e.Attr("unit"); unit == "CYCLE" {
 			periods = 1
+		} else if unit != "YEAR" {
+			scan.Refuse(e.Line, "", "discount rates in the unit "+model.Quote(unit), "Use YEAR or CYCLE.")
 		}
 		factors[e.Attr("Criterion")] = new(math.Pow(1+rate, -periods))
 	}

@@ -24,8 +24,8 @@ type numeric struct {
 	// finding, if set, stands in for the potential.
 	finding *float64
 	value   cell
-	// varies is set where the value depends on a variable that has states of its own.
-	varies bool
+	// rounds is set where OpenMarkov takes the value to its precision, as it does with all but a finding.
+	rounds bool
 }
 
 // A domain is shared by a variable's slices.
@@ -60,6 +60,7 @@ func (r *reader) discretize() {
 			all, v.value = append(all, v), r.valueOf(v)
 		}
 	}
+	r.chooseRounding(all)
 	for step := 0; all != nil && step < r.steps; step++ {
 		for _, v := range all {
 			r.possible(v.Node, step, 0)
@@ -92,7 +93,7 @@ func (r *reader) discretize() {
 
 func (r *reader) valueOf(v *numeric) cell {
 	switch {
-	case v.finding != nil && (len(v.Parents) > 0 || v.Slice != nil && v.slices[1] == nil):
+	case v.finding != nil && (len(v.Parents) > 0 || v.Slice != nil && (v.slices[1] == nil || v.Slice.Time == 1)):
 		v.Refuse("findings on a numeric variable that other steps or variables determine", "Remove the finding in OpenMarkov.")
 	case v.finding != nil:
 		return constant(*v.finding)
@@ -102,13 +103,40 @@ func (r *reader) valueOf(v *numeric) cell {
 	return newCompiler(r, v.Node, v.potential).compile(v.potential, 0)
 }
 
-// rounded is the value at some states of the parents. OpenMarkov takes it to the variable's precision only where it varies.
-func (v *numeric) rounded(states []int) float64 {
-	x := v.value(states)
-	if v.varies && v.precision > 0 {
-		x = math.Floor(x/v.precision+0.5) * v.precision
+// chooseRounding finds the variables that are not a finding at every step. One table serves all the steps, so a finding among them must need no rounding.
+func (r *reader) chooseRounding(all []*numeric) {
+	needsDigits := map[*numeric]bool{}
+	for step := 0; all != nil && step < r.steps; step++ {
+		for _, v := range all {
+			if v.Slice == nil && step > 0 || v.Slice != nil && (step < v.Slice.Time || r.occurrenceOf(v.Node, occurrence{v.Node, step}).Node != v.Node) {
+				continue
+			}
+			x := r.induced(occurrence{v.Node, step}, 0)
+			v.rounds, needsDigits[v] = v.rounds || math.IsNaN(x), needsDigits[v] || !math.IsNaN(x) && tidy(x) != tidy(v.toPrecision(x))
+			if v.rounds && needsDigits[v] {
+				v.Refuse("values finer than the precision, which OpenMarkov rounds at some steps only,", "Make the variable's precision finer.")
+			}
+		}
 	}
-	// Sums such as 0.1 + 0.2 must meet their thresholds.
+}
+
+func (v *numeric) toPrecision(x float64) float64 {
+	if v.precision > 0 {
+		return math.Floor(x/v.precision+0.5) * v.precision
+	}
+	return x
+}
+
+// rounded is the value at some states of the parents.
+func (v *numeric) rounded(states []int) float64 {
+	if v.rounds {
+		return tidy(v.toPrecision(v.value(states)))
+	}
+	return tidy(v.value(states))
+}
+
+// tidy makes sums such as 0.1 + 0.2 meet their thresholds.
+func tidy(x float64) float64 {
 	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 12, 64), 64)
 	return x + 0
 }
@@ -146,7 +174,7 @@ func (r *reader) possible(n *draft.Node, step, depth int) []int {
 			v.Refuse("arcs back in time", "")
 		}
 		lists[k] = r.possible(parent, at, depth+1)
-		count, v.varies = model.Times(count, len(lists[k])), v.varies || len(lists[k]) > 1
+		count = model.Times(count, len(lists[k]))
 	}
 	const cellsPerValue = 32
 	r.Spend(v.Line, v.Name, model.Times(count+1, cellsPerValue))
@@ -184,8 +212,8 @@ func (c *compiler) numberOf(e *xmltree.Element, parent *draft.Node) cell {
 	}
 	values := make([]float64, len(parent.States))
 	for k, state := range parent.States {
-		var err error
-		if values[k], err = strconv.ParseFloat(state, 64); err != nil {
+		var isNumber bool
+		if values[k], isNumber = (scan.Token{Text: state}).Float(); !isNumber {
 			values[k] = float64(k)
 		}
 	}
@@ -197,8 +225,12 @@ func (c *compiler) intervals(e *xmltree.Element, top *draft.Node, depth int) cel
 	value := c.numberOf(e, top)
 	var bounds [][]threshold
 	var branches []cell
-	for branch := range e.Need("Branches").All("Branch") {
-		bounds, branches = append(bounds, readThresholds(branch.Need("Thresholds"))), append(branches, c.compile(c.potentialOf(branch), depth+1))
+	for branch := range e.Need("Branches").List("Branch") {
+		pair := readThresholds(branch.Need("Thresholds"))
+		if len(pair) != 2 {
+			scan.Fail(branch.Line, "%s: a branch needs two thresholds.", model.Label(c.node.Name))
+		}
+		bounds, branches = append(bounds, pair), append(branches, c.compile(c.potentialOf(branch, c.node), depth+1))
 	}
 	chosen := map[float64]int{}
 	return func(states []int) float64 {

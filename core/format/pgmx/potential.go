@@ -19,13 +19,12 @@ type compiler struct {
 	node *draft.Node
 	// place is each variable's axis in the node's table.
 	place map[*draft.Node]int
-	// labelled are the potentials that a tree's branches can refer to, and done those compiled so far.
-	labelled map[string]*xmltree.Element
-	done     map[*xmltree.Element]cell
+	// done has the potentials that are compiled so far.
+	done map[*xmltree.Element]cell
 }
 
 func newCompiler(r *reader, n *draft.Node, potential *xmltree.Element) *compiler {
-	c := &compiler{reader: r, node: n, labelled: map[string]*xmltree.Element{}, done: map[*xmltree.Element]cell{}}
+	c := &compiler{reader: r, node: n, done: map[*xmltree.Element]cell{}}
 	c.place = map[*draft.Node]int{}
 	for k, name := range n.Parents {
 		parent := r.Find(n.Line, name)
@@ -38,11 +37,6 @@ func newCompiler(r *reader, n *draft.Node, potential *xmltree.Element) *compiler
 	}
 	if r.numerics[n] == nil {
 		r.Axes(n) // which checks them
-	}
-	for _, branch := range potential.Descendants("Branch") {
-		if label := branch.Child("Label"); label != nil {
-			c.labelled[label.Text()] = branch.Need("Potential")
-		}
 	}
 	return c
 }
@@ -79,7 +73,7 @@ func (c *compiler) compile(e *xmltree.Element, depth int) cell {
 		c.done[e] = c.gate(e).Probability
 	case isHazard(e) && chance:
 		c.done[e] = c.hazard(e)
-	case kind == "Linear combination" && !chance:
+	case (kind == "Linear combination" || kind == "Linear regression") && !chance:
 		c.done[e], _ = c.regression(e)
 	case kind == "Exponential" && !chance:
 		sum, _ := c.regression(e)
@@ -129,22 +123,30 @@ func (c *compiler) table(e *xmltree.Element) cell {
 	return draft.Lookup(values, axes, c.place)
 }
 
-func (c *compiler) delta(e *xmltree.Element) cell {
-	if c.isNumber() {
+// deltaOf is the number, or the index of the state, that a delta gives its node.
+func deltaOf(e *xmltree.Element, n *draft.Node, isNumber bool) float64 {
+	if isNumber {
 		value := e.Need("NumericValue")
-		return constant(scan.Token{Text: value.Text(), Line: value.Line}.Number())
+		return scan.Token{Text: value.Text(), Line: value.Line}.Number()
 	}
-	var certain int
-	if index := e.Child("StateIndex"); index != nil {
-		certain = scan.Token{Text: index.Text(), Line: index.Line}.Count("the index of a state")
-	} else {
-		certain = c.node.State(e.Need("State").Text())
+	index := e.Child("StateIndex")
+	if index == nil {
+		return float64(n.State(e.Need("State").Text()))
 	}
-	if certain >= len(c.node.States) {
-		c.node.Fail("the node has no state %d.", certain)
+	certain := scan.Token{Text: index.Text(), Line: index.Line}.Count("the index of a state")
+	if certain >= len(n.States) {
+		n.Fail("the node has no state %d.", certain)
+	}
+	return float64(certain)
+}
+
+func (c *compiler) delta(e *xmltree.Element) cell {
+	x := deltaOf(e, c.node, c.isNumber())
+	if c.isNumber() {
+		return constant(x)
 	}
 	return func(states []int) float64 {
-		if states[len(states)-1] == certain {
+		if states[len(states)-1] == int(x) {
 			return 1
 		}
 		return 0
@@ -159,9 +161,9 @@ func (c *compiler) tree(e *xmltree.Element, depth int) cell {
 	axis := c.axis(e, top)
 	c.Spend(e.Line, c.node.Name, len(top.States))
 	branches := make([]cell, len(top.States))
-	for branch := range e.Need("Branches").All("Branch") {
-		potential := c.potentialOf(branch)
-		for state := range branch.Need("States").All("State") {
+	for branch := range e.Need("Branches").List("Branch") {
+		potential := c.potentialOf(branch, c.node)
+		for state := range branch.Need("States").List("State") {
 			k := top.State(state.Attr("name"))
 			if branches[k] != nil {
 				scan.Fail(state.Line, "%s: two branches have the state %s.", model.Label(c.node.Name), model.Quote(top.States[k]))
@@ -178,13 +180,28 @@ func (c *compiler) tree(e *xmltree.Element, depth int) cell {
 	}
 }
 
-func (c *compiler) potentialOf(branch *xmltree.Element) *xmltree.Element {
-	potential := branch.Child("Potential")
-	if potential == nil {
-		reference := branch.Need("Reference")
-		if potential = c.labelled[reference.Text()]; potential == nil {
-			scan.Fail(reference.Line, "no branch has the label %s.", model.Quote(reference.Text()))
+// potentialOf is a branch's own, or that of the branch that it refers to in the potential of a node.
+func (r *reader) potentialOf(branch *xmltree.Element, n *draft.Node) *xmltree.Element {
+	if potential := branch.Child("Potential"); potential != nil {
+		return potential
+	}
+	if r.labelled[n] == nil {
+		r.labelled[n] = map[string]*xmltree.Element{}
+		for _, other := range r.defined[n].Descendants("Branch") {
+			label := other.Child("Label")
+			if label == nil {
+				continue
+			}
+			if first := r.labelled[n][label.Text()]; first != nil && !first.Equal(other.Need("Potential")) {
+				scan.Fail(label.Line, "two branches have the label %s. Rename one.", model.Quote(label.Text()))
+			}
+			r.labelled[n][label.Text()] = other.Need("Potential")
 		}
+	}
+	reference := branch.Need("Reference")
+	potential := r.labelled[n][reference.Text()]
+	if potential == nil {
+		scan.Fail(reference.Line, "no branch has the label %s.", model.Quote(reference.Text()))
 	}
 	return potential
 }
@@ -200,7 +217,7 @@ func (c *compiler) gate(e *xmltree.Element) *draft.NoisyGate {
 		c.node.Refuse("canonical models of type "+model.Quote(name), "Convert it to a table in OpenMarkov.")
 	}
 	covered := map[*draft.Node]bool{c.node: true}
-	for sub := range e.Need("Subpotentials").All("Potential") {
+	for sub := range e.Need("Subpotentials").List("Potential") {
 		switch axes, values := c.values(sub); len(axes) {
 		case 1:
 			g.Add(draft.Leak, values)

@@ -21,27 +21,36 @@ func Read(text string, horizon int, discount *float64) (_ *model.Model, err erro
 	defer scan.Catch(&err)
 	root := xmltree.Parse(text, "ProbModelXML")
 	network := root.Need("ProbNet")
-	recall := recalls[network.Attr("type")]
+	kind := network.Attr("type")
+	if kind == "MPAD" { // its older name
+		kind = "MID"
+	}
+	recall := recalls[kind]
 	if recall == "" {
-		scan.Refuse(network.Line, "", "networks of type "+model.Quote(network.Attr("type")), "Use an influence diagram, a LIMID, a Markov influence diagram, a POMDP or a Dec-POMDP.")
+		scan.Refuse(network.Line, "", "networks of type "+model.Quote(kind), "Use an influence diagram, a LIMID, a Markov influence diagram, a POMDP or a Dec-POMDP.")
 	}
 
-	r := reader{kind: network.Attr("type"), imposed: map[string]bool{}, defined: map[*draft.Node]*xmltree.Element{}, numerics: map[*draft.Node]*numeric{}, domains: map[string]*domain{}}
+	r := reader{
+		kind: kind, imposed: map[string]bool{}, defined: map[*draft.Node]*xmltree.Element{}, labelled: map[*draft.Node]map[string]*xmltree.Element{},
+		numerics: map[*draft.Node]*numeric{}, domains: map[string]*domain{}, findings: map[occurrence]float64{},
+	}
 	options := root.Child("InferenceOptions")
 	r.readCycles(network, options.Child("TemporalOptions"), horizon)
 	draft.Describe(&r.Notes, "", network.Child("Comment").Text())
-	for e := range network.Child("Variables").All("Variable") {
+	for e := range network.Child("Variables").List("Variable") {
 		r.readVariable(e)
 	}
-	for e := range network.Child("Links").All("Link") {
+	for e := range network.Child("Links").List("Link") {
 		r.readLink(e)
 	}
 	var tables []func()
-	for _, list := range []*xmltree.Element{network.Child("Potentials"), root.Child("Policies")} {
-		for e := range list.All("Potential") {
-			if n := r.readScope(e); n != nil {
-				tables = append(tables, func() { r.readTable(n, e) })
-			}
+	potentials := slices.AppendSeq(slices.Collect(network.Child("Potentials").List("Potential")), root.Child("Policies").List("Potential"))
+	for _, e := range potentials {
+		if e.Attr("type") == "Same as previous" {
+			e = r.previous(e, potentials)
+		}
+		if n := r.readScope(e); n != nil {
+			tables = append(tables, func() { r.readTable(n, e) })
 		}
 	}
 	r.readFindings(root.Child("Evidence"), network.Child("Variables"))
@@ -55,7 +64,7 @@ func Read(text string, horizon int, discount *float64) (_ *model.Model, err erro
 			n.Parents = slices.DeleteFunc(n.Parents, func(name string) bool { return r.imposed[name] })
 		}
 	}
-	r.readCriteria(network, options.Child("MulticriteriaOptions"), r.discounts(options.Child("TemporalOptions"), discount))
+	r.readCriteria(network, options, r.discounts(options.Child("TemporalOptions"), discount))
 	if r.FlattenUtilities(); r.isMarkov() {
 		r.repeatCycles(discount)
 	} else if r.isPOMDP() {
@@ -70,11 +79,15 @@ type reader struct {
 	kind    string
 	imposed map[string]bool
 	defined map[*draft.Node]*xmltree.Element
+	// labelled has, by node, the potentials that the branches of its tree can refer to.
+	labelled map[*draft.Node]map[string]*xmltree.Element
 	cycles
 	// domains is by the name that the slices of a numeric variable share, and clock by slice.
 	numerics map[*draft.Node]*numeric
 	domains  map[string]*domain
 	clock    []*draft.Node
+	// findings keeps what induced has found.
+	findings map[occurrence]float64
 }
 
 func (r *reader) readVariable(e *xmltree.Element) {
@@ -84,14 +97,14 @@ func (r *reader) readVariable(e *xmltree.Element) {
 		n.Refuse("variables with the role "+model.Quote(e.Attr("role")), "")
 	case n.Type == model.Utility:
 		n.Criterion = e.Child("Criterion").Attr("name")
+	case e.Child("AlwaysObserved") != nil:
+		n.Refuse("always-observed variables", "Draw a link from it to the first decision.")
 	case e.Attr("type") == "numeric" && n.Type == model.Chance:
 		r.declareNumeric(n, e.Child("Precision"))
 	case e.Attr("type") == "numeric":
 		n.Refuse("continuous variables", "Discretize it in OpenMarkov.")
-	case e.Child("AlwaysObserved") != nil:
-		n.Refuse("always-observed variables", "Draw a link from it to the first decision.")
 	default:
-		for state := range e.Need("States").All("State") {
+		for state := range e.Need("States").List("State") {
 			n.States = append(n.States, state.Attr("name"))
 		}
 	}
@@ -131,7 +144,7 @@ func (r *reader) readLink(e *xmltree.Element) {
 
 // scope lists a potential's variables, the one that it defines first.
 func (r *reader) scope(e *xmltree.Element) []*draft.Node {
-	scope := r.variables(e.Child("Variables"))
+	scope := r.variables(e.Child("Variables").Only("Variable"))
 	if utility := e.Child("UtilityVariable"); utility != nil {
 		return append([]*draft.Node{r.variable(utility)}, scope...)
 	}

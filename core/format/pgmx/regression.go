@@ -28,7 +28,7 @@ func (c *compiler) regression(e *xmltree.Element) (sum cell, gamma float64) {
 	}
 	if listed := e.Child("Covariates"); listed != nil {
 		names = nil
-		for covariate := range listed.All("Covariate") {
+		for covariate := range listed.List("Covariate") {
 			names = append(names, strings.Trim(covariate.Text(), "{}"))
 		}
 	}
@@ -43,7 +43,7 @@ func (c *compiler) regression(e *xmltree.Element) (sum cell, gamma float64) {
 			terms[k] = c.numberOf(e, byName[name])
 		case name == "Constant":
 			terms[k] = constant(1)
-		case name == "Gamma":
+		case name == "Gamma" && e.Attr("type") == "Hazard (Weibull)":
 			gamma = coefficients[k]
 		default:
 			scan.Refuse(e.Line, c.node.Name, "covariates that are expressions, here "+model.Quote(name)+",", "")
@@ -77,7 +77,10 @@ func (c *compiler) hazard(e *xmltree.Element) cell {
 	} else if c.node.Slice != nil {
 		time, unit = c.numberOf(e, c.clock[c.node.Slice.Time]), c.length
 	}
-	shape, isLog := math.Exp(gamma), e.Child("Log") == nil || e.Child("Log").Text() == "true"
+	shape, isLog := math.Exp(gamma), e.Child("Log") == nil || strings.EqualFold(e.Child("Log").Text(), "true")
+	if log := e.Child("Log"); !isLog && !strings.EqualFold(log.Text(), "false") {
+		scan.Token{Text: log.Text(), Quoted: true, Line: log.Line}.Unexpected("true or false")
+	}
 	return func(states []int) float64 {
 		rate, t, survives := sum(states), time(states)/unit+float64(ahead), 1.0
 		if isLog {

@@ -2,6 +2,8 @@ package pgmx
 
 import (
 	"cmp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"limid/core/format/internal/draft"
@@ -15,7 +17,9 @@ func sliced(name, timeSlice string, line int) (base string, slice int) {
 	if timeSlice == "" {
 		return name, -1
 	}
-	return strings.TrimSuffix(name, " ["+timeSlice+"]"), scan.Token{Text: timeSlice, Line: line}.Count("the number of a time slice")
+	slice = scan.Token{Text: timeSlice, Line: line}.Count("the number of a time slice")
+	// A potential that has been moved on still has the slice before in its names.
+	return strings.TrimSuffix(strings.TrimSuffix(name, " ["+timeSlice+"]"), " ["+strconv.Itoa(slice-1)+"]"), slice
 }
 
 // nameOf is that of the node which an element stands for.
@@ -44,6 +48,32 @@ func (r *reader) declare(e *xmltree.Element) *draft.Node {
 		n.Agent = cmp.Or(e.Child("Agent").Attr("name"), base)
 	}
 	return n
+}
+
+// previous is the potential that another says it is the same as, moved one slice on.
+func (r *reader) previous(e *xmltree.Element, potentials []*xmltree.Element) *xmltree.Element {
+	scope := r.scope(e)
+	if len(scope) == 0 {
+		return e
+	}
+	n := scope[0]
+	at := slices.IndexFunc(potentials, func(other *xmltree.Element) bool {
+		own := r.scope(other)
+		return n.Slice != nil && n.Slice.Time == 1 && len(own) > 0 && own[0].Name == model.StepName(n.Slice.Base, 0)
+	})
+	if at < 0 {
+		scan.Fail(e.Line, "%s: the potential is the same as the previous one, but no slice before it has one.", model.Label(n.Name))
+	}
+	later := strings.NewReplacer(" [0]", " [1]", " [1]", " [2]")
+	return potentials[at].Rewritten(func(name, value string) string {
+		if slice, err := strconv.Atoi(value); name == "timeSlice" && err == nil {
+			return strconv.Itoa(slice + 1)
+		}
+		if name == "Covariate" {
+			return later.Replace(value)
+		}
+		return value
+	})
 }
 
 func (r *reader) isPOMDP() bool { return strings.HasSuffix(r.kind, "POMDP") }

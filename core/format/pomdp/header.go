@@ -161,7 +161,7 @@ func (r *reader) readStart(form string, words []scan.Token) {
 	switch {
 	case form != "" && form != "include" && form != "exclude":
 		scan.Fail(r.startLine, `expected "start:", "start include:" or "start exclude:".`)
-	case words == nil || form == "" && words[0].Is("uniform"):
+	case words == nil || form == "" && len(words) == 1 && words[0].Is("uniform"):
 		form, words = "exclude", nil
 	case form == "" && isRow(words, len(r.start)):
 		if len(words) != len(r.start) {

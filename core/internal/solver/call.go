@@ -50,6 +50,9 @@ func Begin(ctx context.Context, m *plan.Model, o query.Options, methods ...query
 		m, err = m.With(o.Values)
 	}
 	if err == nil {
+		err = m.RequireValues()
+	}
+	if err == nil {
 		c.Problem, err = m.Given(findingsOf(o), c.Budget)
 	}
 	return c, err

@@ -20,6 +20,11 @@ func Frontier(ctx context.Context, m *plan.Model, o query.FrontierOptions) (*que
 	if o.TimeLimit == 0 && o.WorkLimit == 0 && o.Method != query.Exact {
 		o.WorkLimit = 3 * query.DefaultWork
 	}
+	// The frontier sets the weights itself, so it needs no value for a price.
+	m, err := m.Weighted(nil)
+	if err != nil {
+		return nil, err
+	}
 	s, err := newPlainStudy(ctx, m, o.Options, "frontier")
 	if err != nil {
 		return nil, err

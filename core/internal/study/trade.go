@@ -20,8 +20,10 @@ func (s *study) findTrade(cost, effect string) (t trade, err error) {
 		} else if t.criteria[k] < 0 {
 			return t, solver.InvalidOption(path, "There is no criterion %s (%s).%s", model.Quote(name), path, s.OfferCriterion(name))
 		}
-		// A weight says which way is better: a profit is a cost below zero, and so are deaths an effect.
-		if t.signs[k] = 1; s.Criteria[t.criteria[k]].Weight*float64(2*k-1) < 0 {
+		// A role, or else a weight, says which way is better: a profit is a cost below zero, and so are deaths an effect.
+		c := s.Criteria[t.criteria[k]]
+		better := map[model.Role]float64{"": c.Weight, model.Cost: -1, model.Effect: 1}[c.Role]
+		if t.signs[k] = 1; better*float64(2*k-1) < 0 {
 			t.signs[k] = -1
 		}
 	}

@@ -21,13 +21,26 @@ export async function tradeOf(
 ): Promise<(Trade & { isPriced: boolean }) | undefined> {
   if (Object.keys(criteria).length < 2) return undefined;
   const bare = Object.fromEntries(Object.entries(criteria).map(([name, { weight }]) => [name, { weight }]));
-  const computed = (await api.unroll({ criteria: bare, parameters, nodes: [] }, { values })).criteria ?? {};
-  const weighing = (sign: number): string[] =>
-    Object.keys(computed).filter((name) => Math.sign(computed[name].weight as number) === sign);
-  const [costs, priced] = [weighing(-1), weighing(1)];
-  const effects = priced.length > 0 ? priced : weighing(0).filter((name) => typeof criteria[name].weight === "string");
+  // A price that has no value yet counts as one of 0.
+  const unset = Object.entries(parameters ?? {}).filter(
+    ([, given]) => typeof given === "object" && given?.value === null,
+  );
+  const all = { ...Object.fromEntries(unset.map(([name]) => [name, 0])), ...values };
+  const computed = (await api.unroll({ criteria: bare, parameters, nodes: [] }, { values: all })).criteria ?? {};
+  const [names, sign] = [Object.keys(computed), (name: string): number => Math.sign(computed[name].weight as number)];
+  const candidates = (...tests: ((name: string) => boolean)[]): string[] =>
+    tests.map((test) => names.filter(test)).find((found) => found.length > 0) ?? [];
+  const costs = candidates(
+    (name) => criteria[name].role === "cost",
+    (name) => !criteria[name].role && sign(name) < 0,
+  );
+  const effects = candidates(
+    (name) => criteria[name].role === "effect",
+    (name) => !criteria[name].role && sign(name) > 0,
+    (name) => !criteria[name].role && sign(name) === 0 && typeof criteria[name].weight === "string",
+  );
   if (costs.length !== 1 || effects.length !== 1) return undefined;
-  return { cost: costs[0], effect: effects[0], isPriced: priced.length > 0 };
+  return { cost: costs[0], effect: effects[0], isPriced: sign(costs[0]) < 0 && sign(effects[0]) > 0 };
 }
 
 const objectiveName = ({ risk }: Goal): string =>

@@ -49,7 +49,9 @@ type Node struct {
 	// Slice is set in a network of time slices, until Repeat.
 	Slice *Slice
 	// Anchored gives a node outside the slices its parents at the steps 0 and 1, as drawn, and not at the last.
-	Anchored   bool
+	Anchored bool
+	// Discount, if set, replaces that of the criterion of a utility in the slices.
+	Discount   *float64
 	noisy      *NoisyGate
 	stateIndex map[string]int
 }
@@ -91,6 +93,9 @@ func (b *Builder) Add(line int, name string, kind model.Type) *Node {
 	b.byName[name], b.Nodes = n, append(b.Nodes, n)
 	return n
 }
+
+// Named returns a node, or nil.
+func (b *Builder) Named(name string) *Node { return b.byName[name] }
 
 // Find returns a node that must have been declared.
 func (b *Builder) Find(line int, name string) *Node {

@@ -99,7 +99,7 @@ func (b *Builder) Repeat(steps int, discount float64) {
 		if cells += cellsPerNode + len(n.Parents); t.discountOf(n, discount) != 1 {
 			cells += len(n.Table)
 		}
-		t.order, fits = append(t.order, n), fits && t.fits(n)
+		t.order, fits = append(t.order, n), fits && t.fits(n) && n.Discount == nil
 	}
 	b.Spend(1, "Over "+strconv.Itoa(steps)+" steps", model.Times(steps, cells))
 	if !fits {
@@ -119,6 +119,9 @@ func (b *Builder) Repeat(steps int, discount float64) {
 func (t timeline) discountOf(n *Node, discount float64) float64 {
 	if n.Type != model.Utility {
 		return 1
+	}
+	if n.Discount != nil {
+		return *n.Discount
 	}
 	for _, c := range t.Criteria {
 		if c.Name == n.Criterion && c.Discount != nil {

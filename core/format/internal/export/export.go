@@ -17,6 +17,7 @@ import (
 // It refuses a forbidden action, a shared policy and evidence, which only JSON can say.
 func Plain(m *model.Model) *model.Model {
 	c := scan.Must(model.Check(m))
+	scan.Must(m, c.RequireValues())
 	if len(m.Evidence) > 0 {
 		scan.Throw(0, model.Error{
 			Code: model.InvalidModel, Path: "evidence",

@@ -8,6 +8,7 @@ package scan
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"limid/core/model"
 )
@@ -48,6 +49,13 @@ func Refuse(line int, node, feature, advice string) {
 		message += " " + advice
 	}
 	Fail(line, "%s", message)
+}
+
+// CheckSpelling gives up on a word that is nearly one of some that matter, and would be passed over.
+func CheckSpelling(line int, word string, wanted ...string) {
+	if advice := model.Suggest(word, wanted); advice != "" && !slices.Contains(wanted, word) {
+		Fail(line, "%s is not known here.%s", model.Quote(word), advice)
+	}
 }
 
 // TooLarge gives up on input that is past a limit.

@@ -90,6 +90,31 @@ func (e *Element) All(name string) iter.Seq[*Element] {
 	}
 }
 
+// Only refuses every child but those with some names, since passing over another could change an answer. It returns e.
+func (e *Element) Only(names ...string) *Element {
+	for c := range e.All("") {
+		if !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(c.Name, name) }) {
+			scan.Fail(c.Line, "<%s> is not supported in <%s>.%s", model.Label(c.Name), e.Name, model.Suggest(c.Name, names))
+		}
+	}
+	return e
+}
+
+// List is All for an element that may hold nothing else.
+func (e *Element) List(name string) iter.Seq[*Element] { return e.Only(name).All(name) }
+
+// Rewritten is a copy in which each attribute has gone through edit. So has each text, under its element's name.
+func (e *Element) Rewritten(edit func(name, value string) string) *Element {
+	own := &Element{Name: e.Name, Line: e.Line, attrs: slices.Clone(e.attrs), text: []byte(edit(e.Name, string(e.text)))}
+	for i, a := range e.attrs {
+		own.attrs[i].Value = edit(a.Name.Local, a.Value)
+	}
+	for _, c := range e.children {
+		own.children = append(own.children, c.Rewritten(edit))
+	}
+	return own
+}
+
 // Descendants lists the elements with a name at any depth.
 func (e *Element) Descendants(name string) []*Element { return e.appendDescendants(nil, name) }
 
@@ -112,7 +137,17 @@ func (e *Element) Child(name string) *Element {
 		}
 		child = c
 	}
+	for i := 0; e != nil && child == nil && i < len(e.children); i++ {
+		refuseSlip(e.children[i].Line, e.children[i].Name, name)
+	}
 	return child
+}
+
+// refuseSlip gives up on a name that is nearly that of something missing, whose default would otherwise apply.
+func refuseSlip(line int, found, wanted string) {
+	if surplus := len(found) - len(wanted); surplus*surplus <= 1 {
+		scan.CheckSpelling(line, found, wanted)
+	}
 }
 
 // Equal reports whether two elements say the same.
@@ -136,6 +171,9 @@ func (e *Element) Attr(name string) string {
 		if strings.EqualFold(e.attrs[i].Name.Local, name) {
 			return e.attrs[i].Value
 		}
+	}
+	for i := 0; e != nil && i < len(e.attrs); i++ {
+		refuseSlip(e.Line, e.attrs[i].Name.Local, name)
 	}
 	return ""
 }
