@@ -216,6 +216,25 @@ func TestUncertaintyAgreesWithBruteForce(t *testing.T) {
 	}
 }
 
+func TestUncertaintyUnderEvidenceAgreesWithAHiddenNode(t *testing.T) {
+	sampled := 0
+	for c := range oracle.Cases(200, oracle.Features{Evidence: true, Forbidden: true}) {
+		uncertain, _, hidden := withCoin(c.Model, rand.New(rand.NewPCG(c.Seed, 1)))
+		r := mustSurvey(t, uncertain, core.UncertaintyOptions{Options: core.Options{Evidence: c.Evidence, Seed: c.Seed}, Draws: 100})
+		got, want := r.ExpectedUtility, oracle.New(hidden, c.Evidence).Value(r.Strategy)
+		// A side of the coin that the evidence makes rare is met too seldom for the usual margin.
+		if !(math.Abs(got.Value-want) <= 6*got.Error+2*oracle.Tolerance(hidden)) || !r.Complete {
+			t.Errorf("seed %d: the mean is %+v, not %v", c.Seed, got, want)
+		}
+		if len(c.Evidence) > 0 && got.Error > 0 {
+			sampled++
+		}
+	}
+	if sampled < 50 {
+		t.Errorf("only %d cases had evidence and an error", sampled)
+	}
+}
+
 func TestUncertaintyRepeatsReportsAndStops(t *testing.T) {
 	m := choosing(t, `"x": {"value": 3, "normal": [3, 4]}`, "0", "x")
 	if a, b := mustSurvey(t, m, core.UncertaintyOptions{}), mustSurvey(t, m, core.UncertaintyOptions{}); !reflect.DeepEqual(a, b) {

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { evaluate, frontier, uncertainty } from "limid";
+import { drawAcceptability } from "limid/draw";
 import * as worker from "limid/worker";
 import { assertClose, root, run, uncertainOil } from "./support.js";
 
@@ -60,6 +61,7 @@ test("too few draws give no estimate, and the command says why", async () => {
   const result = await uncertainty(trial, { workLimit: 1000 });
   assert.deepEqual([result.valueOfPerfectInformation, result.strategy, result.stoppedBy], [null, null, "work"]);
   assert.match(result.withheld, /at least 30 draws.*Raise workLimit/);
+  assert.throws(() => drawAcceptability(result), /no curves.*at least 30 draws/);
   for (const page of [[], ["--html"]]) {
     const flags = ["uncertainty", "examples/oil-uncertain.json", "--work-limit", "1000", ...page];
     assert.match(

@@ -72,6 +72,8 @@ const PENS = [
 
 /** Draws the chance that each strategy is the best against the price of the effect, for the first and the four highest others. */
 export function drawAcceptability(uncertainty: Uncertainty): string {
+  if (uncertainty?.withheld)
+    throw new LimidError("invalid_option", `There are no curves to draw. ${uncertainty.withheld}`);
   const curves = uncertainty?.acceptability;
   requireResult("uncertainty, with cost and effect", curves?.length ? curves : undefined);
   const peaks = curves[0].probabilities.map((_, k) => Math.max(...curves.map(({ probabilities }) => probabilities[k])));

@@ -86,7 +86,7 @@ test("nothing overlaps in any drawing", needsBrowser, async (t) => {
   }
   for (const [name, model, effect, workLimit] of [
     ["therapies", readJson("examples/therapies.json"), "years"],
-    ["screening", readJson("examples/screening.json"), "qaly", 2e9],
+    ["screening", readJson("examples/screening.json"), "qaly", 4e9],
     ["hostile", hostileTrade(), "__proto__"],
   ]) {
     const options = { cost: Object.keys(model.criteria).find((name) => name !== effect), effect, workLimit };
