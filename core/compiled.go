@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 
+	"limid/core/internal/budget"
 	"limid/core/internal/plan"
 	"limid/core/internal/solver"
 	"limid/core/internal/study"
@@ -22,8 +23,16 @@ func Compile(m *model.Model) (*Compiled, error) {
 	return &Compiled{compiled}, nil
 }
 
-// Model is the one that was compiled, unrolled: results speak of its nodes.
-func (c *Compiled) Model() *model.Model { return c.plan.Model }
+// Model is the one that was compiled, unrolled: results speak of its nodes. One that is endless, or too large to write out, stays as it was written.
+func (c *Compiled) Model() *model.Model {
+	if whole, err := c.plan.Whole(budget.Unmetered()); err == nil {
+		return whole.Model
+	}
+	return c.plan.Written
+}
+
+// Written is the model as it was given.
+func (c *Compiled) Written() *model.Model { return c.plan.Written }
 
 // Sight lists the nodes that a decision observes, under the model's rule of recall.
 func (c *Compiled) Sight(decision string) ([]string, error) { return c.plan.Sight(decision) }
@@ -51,7 +60,7 @@ func (c *Compiled) Merge(ctx context.Context, solutions []*Solution, o Options) 
 
 // Marginals finds what the evidence says of some nodes, with no solve.
 func (c *Compiled) Marginals(ctx context.Context, o MarginalsOptions) (*Beliefs, error) {
-	return solver.Marginals(ctx, c.plan, o)
+	return study.Marginals(ctx, c.plan, o)
 }
 
 // Analyze explains a strategy: exactly where that fits, and otherwise in bins or by simulation.

@@ -129,7 +129,7 @@ func list(formats []Format) string {
 func Serialize(m *model.Model, format Format) (files Files, err error) {
 	switch format {
 	case JSON:
-		if _, err = model.Check(m); err == nil {
+		if _, err = model.CheckOpening(m); err == nil {
 			err = model.FitsAsText(m)
 		}
 		if err == nil {

@@ -15,11 +15,27 @@ const noiseSlack = 1e-14
 // It never changes the model. Two faults take inference to find, and are left
 // to the solver: an all-zero row that can occur, and an omitted recall that matters.
 func Check(m *Model) (*Checked, error) {
+	if m != nil && m.Steps == Forever {
+		return nil, errorAt(InvalidModel, "", "steps", "An endless model cannot be written out step by step", ` Give "steps" a number.`)
+	}
+	return check(m, Forever, nil)
+}
+
+// check writes out up to span steps, at the parameters' own values unless others are given. With a span of Forever the result is whole.
+func check(m *Model, span int, values []float64) (*Checked, error) {
 	var c *Checked
 	var computed []*sheet
-	written, err := resolve(m)
+	written, err := resolve(m, span)
 	if err == nil {
 		computed, err = written.parseTables()
+	}
+	if err == nil {
+		if needed := written.spanNeeded(computed); needed > written.span {
+			return check(m, needed, values)
+		}
+		if values != nil {
+			written.Values = values
+		}
 	}
 	if err == nil {
 		c, err = written.unroll()
@@ -59,6 +75,9 @@ func (c *Checked) parseTables() (computed []*sheet, err *Error) {
 		if s.expressions != nil {
 			computed = append(computed, new(*s))
 		}
+		if s.usesStep && c.Steps == Forever {
+			return s.invalid(s.node, "."+s.field(), "a table that uses the step t cannot be endless", ` Give "steps" a number, or keep the time in a node.`)
+		}
 		return err
 	})
 	return computed, err
@@ -79,7 +98,7 @@ func (c *Checked) checkTables(written *Checked, computed []*sheet) *Error {
 		if err := s.checkSize(); err != nil || s.expressions != nil {
 			return err
 		}
-		if key := s.identity(); key != nil && c == written && s.gate == nil && c.Nodes[s.node].Type == Chance {
+		if key := s.identity(); key != nil && c == written && s.gate == nil && s.sparse == nil && c.Nodes[s.node].Type == Chance {
 			if owner, shared := owners[key]; shared && len(c.Tables[owner]) == len(s.table) && len(c.Nodes[owner].States) == len(c.Nodes[s.node].States) {
 				c.Tables[s.node], c.ZeroRows[s.node] = c.Tables[owner], c.ZeroRows[owner]
 				return nil
@@ -121,6 +140,8 @@ func (s *sheet) checkSize() *Error {
 		return nil
 	case isDecision:
 		have = len(s.allowed)
+	case s.sparse != nil:
+		return s.checkSparse()
 	case s.table == nil:
 		return s.invalid(s.node, "."+s.field(), "the node has no table", " It needs "+count(s.size(), "number")+": "+shape(s.axes())+".")
 	}
@@ -133,9 +154,8 @@ func (s *sheet) checkSize() *Error {
 
 // probabilities returns the table with each row summing to 1, copied only if one did not, and its all-zero rows.
 func (s *sheet) probabilities() (table []float64, zeroRows []int, err *Error) {
-	n := &s.Nodes[s.node]
-	table, width, copied := s.table, len(n.States), false
-	err = s.unsoundRows(func(at int, sum float64) {
+	table, copied := s.table, false
+	err = s.unsoundRows(func(at, width int, sum float64) {
 		if !copied {
 			table, copied = slices.Clone(table), true
 		}
@@ -147,18 +167,24 @@ func (s *sheet) probabilities() (table []float64, zeroRows []int, err *Error) {
 			table[k] /= sum
 		}
 	})
+	if s.sparse != nil && zeroRows != nil {
+		zeroRows = s.sparse.zeroRows(s.table)
+	}
 	return table, zeroRows, err
 }
 
-// unsoundRows shows mend the first cell and the sum of each row that is rounded or all zero, and fails at any worse.
-func (s *sheet) unsoundRows(mend func(at int, sum float64)) *Error {
+// unsoundRows shows mend the first cell, the width and the sum of each row that is rounded or all zero, and fails at any worse.
+func (s *sheet) unsoundRows(mend func(at, width int, sum float64)) *Error {
+	if s.sparse != nil {
+		return s.unsoundSparseRows(mend)
+	}
 	table, width := s.table, len(s.Nodes[s.node].States)
 	for at := soundPrefix(table, width); at < len(table); at += width + soundPrefix(table[at+width:], width) {
 		sum, err := s.rowSum(at, width)
 		if err != nil {
 			return err
 		}
-		mend(at, sum)
+		mend(at, width, sum)
 	}
 	return nil
 }
@@ -204,13 +230,13 @@ func (s *sheet) rowSum(at, width int) (float64, *Error) {
 	sum := 0.0
 	for k, p := range s.table[at : at+width] {
 		if !(p >= 0) || math.IsInf(p, 0) {
-			problem := "the probability of " + Label(n.States[k]) + s.given(at) + " is " + rounded(p)
+			problem := "the probability of " + Label(n.States[s.position(at+k)%len(n.States)]) + s.given(at) + " is " + rounded(p)
 			return 0, s.cellError(at+k, problem, " Use a number from 0 to 1.")
 		}
 		sum += p
 	}
 	isNear := math.Abs(sum-1) <= RoundingSlack
-	if sum == 0 && s.gate == nil || isNear && (s.takesNearRows || roundingExplains(s.table[at:at+width], sum)) {
+	if sum == 0 && s.gate == nil || isNear && (s.takesNearRows || roundingExplains(withZero(s.table[at:at+width], len(n.States)), sum)) {
 		return sum, nil
 	}
 	advice, shown := "", rounded(sum)

@@ -2,7 +2,7 @@ package model
 
 // Checked is a valid model, unrolled and with its names resolved. Its slices run parallel to Nodes.
 type Checked struct {
-	// Model has every step written out, and numbers for the expressions. Gates stay gates.
+	// Model has the steps written out, and numbers for the expressions. Gates stay gates.
 	*Model
 	// Written is the model as it was given, which may be the same.
 	Written *Model
@@ -21,6 +21,12 @@ type Checked struct {
 	Order []int
 	// Policies numbers the shared policies from 1. A node without one has 0.
 	Policies []int32
+
+	// written is Written with its names resolved.
+	written *Checked
+	// span is the number of steps that are written out. isWhole is false for an opening.
+	span    int
+	isWhole bool
 
 	parameters map[string]int
 	// missing names the parameters that still have no value. Values has 1 for them.
@@ -47,10 +53,8 @@ func (c *Checked) SuggestNode(name string) string {
 
 // suggestStep has advice for the name of a repeating node, where that of one step is needed.
 func (c *Checked) suggestStep(name string) string {
-	for i := range c.Written.Nodes {
-		if n := &c.Written.Nodes[i]; n.Repeats && n.Name == name {
-			return " It repeats, so name one of its steps, such as " + Quote(StepName(name, c.Written.Steps-1)) + "."
-		}
+	if at, known := c.Locate(name); known && at.Step == EveryStep {
+		return " It repeats, so name one of its steps, such as " + Quote(StepName(name, c.span-1)) + "."
 	}
 	return ""
 }

@@ -131,7 +131,7 @@ func appendController(dst []byte, p Policy) []byte {
 		dst = append(appendObserves(dst, read.Observes), `, "next": `...)
 		return append(appendByNode(dst, read.Observes, read.Next, func(dst []byte, node int32) []byte { return strconv.AppendInt(dst, int64(node), 10) }), '}')
 	})
-	dst = appendList(append(dst, `, "observes": `...), p.Observes, func(dst []byte, v Variable) []byte { return AppendJSONString(dst, v.Name) })
+	dst = appendList(append(dst, `, "observes": `...), p.Observes, AppendObserved)
 	dst = appendByNode(append(dst, `, "choose": `...), p.Observes, p.Table, func(dst []byte, action int32) []byte { return AppendJSONString(dst, p.Actions[action]) })
 	return append(dst, '}')
 }

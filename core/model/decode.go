@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	modelFields = []string{"nodes", "recall", "evidence", "steps", "discount", "parameters", "criteria", "title", "description", "meta", "$schema"}
+	modelFields = []string{"nodes", "recall", "evidence", "steps", "average", "discount", "parameters", "criteria", "title", "description", "meta", "$schema"}
 	nodeFields  = []string{
 		"name", "type", "states", "parents", "table", "allowed", "agent", "policy", "criterion", "repeats", "previous", "first",
 		"noisyOr", "noisyMax", "noisyMin", "atLeast", "title", "description", "meta", "$schema",
@@ -74,12 +74,14 @@ func decodeModel(tree any, room int, takesNearRows bool) (*Model, *Error) {
 	r := record{code: InvalidModel, path: func() string { return "" }}
 	r.open(tree, "a model", modelFields)
 	m := &Model{Recall: Recall(r.text("recall")), Evidence: r.evidence(), Parameters: r.parameters(), Criteria: r.criteria(), Notes: r.notes()}
-	if r.values["steps"] != nil {
-		steps := r.number("steps")
-		if m.Steps = int(min(steps, MaxSteps+1)); !(steps >= 1) || steps != math.Trunc(steps) {
-			r.wrongKind("steps", "a whole number from 1 up")
-		}
+	if given := r.values["steps"]; given == any("forever") {
+		m.Steps = Forever
+	} else if steps, _ := given.(float64); steps >= 1 && steps == math.Trunc(steps) && isFinite(steps) {
+		m.Steps = int(min(steps, MaxSteps+1))
+	} else if given != nil {
+		r.wrongKind("steps", `a whole number from 1 up, or "forever"`)
 	}
+	m.Average = r.flag("average")
 	if r.values["discount"] != nil {
 		m.Discount = new(r.number("discount"))
 	}
@@ -98,7 +100,7 @@ func decodeModel(tree any, room int, takesNearRows bool) (*Model, *Error) {
 	}
 
 	// A table's form can be read only once its parents' states are known.
-	c, err := resolve(m)
+	c, err := resolve(m, 1)
 	if err != nil {
 		return nil, err
 	}
@@ -128,9 +130,12 @@ func (m *Model) decodeNode(i int, v any) *Error {
 		Gate:      r.gate(),
 		Notes:     r.notes(),
 	}
-	// These tell the limits which tables nodes share, and which decisions have one.
+	// These tell the limits which tables nodes share, which may stay sparse, and which decisions have one.
 	if n.Type != Decision {
 		n.Table, _ = object["table"].([]float64)
+	}
+	if n.Type == Chance && n.Repeats && n.Table == nil && object["table"] != nil {
+		n.Sparse = &Sparse{}
 	}
 	if object["allowed"] != nil {
 		n.Allowed = []bool{}

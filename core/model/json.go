@@ -31,8 +31,13 @@ func AppendJSON(dst []byte, m *Model) []byte {
 	if len(m.Evidence) > 0 {
 		dst = append(AppendEvidence(append(dst, "\n  \"evidence\": "...), m.Evidence), ',')
 	}
-	if m.Steps > 0 {
+	if m.Steps == Forever {
+		dst = append(dst, "\n  \"steps\": \"forever\","...)
+	} else if m.Steps > 0 {
 		dst = append(dst, "\n  \"steps\": "+strconv.Itoa(m.Steps)+","...)
+	}
+	if m.Average {
+		dst = append(dst, "\n  \"average\": true,"...)
 	}
 	if m.Discount != nil {
 		dst = append(AppendJSONNumber(append(dst, "\n  \"discount\": "...), *m.Discount), ',')
@@ -122,6 +127,12 @@ func appendNode(dst []byte, n *Node, sizes map[string]int) []byte {
 	}
 	if n.Gate != nil {
 		dst = appendTree(appendKey(append(dst, ", "...), string(n.Gate.Kind)), gateTree(n, sizes))
+	} else if n.Sparse != nil {
+		var parents []int
+		for _, name := range slices.Concat(n.Previous, n.Parents) {
+			parents = append(parents, sizes[name])
+		}
+		dst = appendSparse(append(dst, `, "table": `...), n, entries(n.Table, n.Expressions), n.Sparse.Rows, parents)
 	} else if n.Table != nil {
 		dst = appendTable(append(dst, `, "table": `...), n.Table, n.Expressions)
 	}

@@ -29,8 +29,10 @@ type Model struct {
 	Nodes  []Node
 	// Evidence has the findings saved with the model: a state by node name.
 	Evidence map[string]string
-	// Steps is how often the repeating nodes do, and 0 in a model that has none.
+	// Steps is how often the repeating nodes do: Forever where there is no end, and 0 in a model that has none.
 	Steps int
+	// Average makes the value of an endless model the mean of a step in the long run, in place of the sum.
+	Average bool
 	// Discount, if set, makes a repeating utility count that factor to the power of its step.
 	Discount   *float64
 	Parameters []Parameter
@@ -48,6 +50,8 @@ type Node struct {
 	Table []float64
 	// Expressions stand in for some entries of Table.
 	Expressions []Expression
+	// Sparse, if set, says where the entries of Table stand. All others are zero.
+	Sparse *Sparse
 	// Gate, if set, gives the probabilities by a rule, whose numbers are in Table.
 	Gate *Gate
 	// Allowed marks the actions that a decision may take, in the order of Table. Nil allows all.

@@ -83,7 +83,11 @@ func RescaleRows(m *Model) {
 		if n.Type != Chance || len(n.States) == 0 {
 			continue
 		}
-		if n.Expressions == nil && (n.Gate == nil || n.Gate.Kind == NoisyMax || n.Gate.Kind == NoisyMin) {
+		if n.Expressions == nil && n.Sparse != nil {
+			for row, end := range n.Sparse.Starts[1:] {
+				rescaleRow(n.Table[n.Sparse.Starts[row]:end], len(n.States))
+			}
+		} else if n.Expressions == nil && (n.Gate == nil || n.Gate.Kind == NoisyMax || n.Gate.Kind == NoisyMin) {
 			rescale(n.Table, len(n.States))
 		}
 		if n.First != nil && n.First.Expressions == nil {
@@ -94,14 +98,18 @@ func RescaleRows(m *Model) {
 
 func rescale(table []float64, width int) {
 	for row := range slices.Chunk(table, width) {
-		sum := 0.0
-		for _, p := range row {
-			sum += p
-		}
-		if math.Abs(sum-1) <= RoundingSlack && !roundingExplains(row, sum) {
-			for k := range row {
-				row[k] /= sum
-			}
+		rescaleRow(row, width)
+	}
+}
+
+func rescaleRow(row []float64, states int) {
+	sum := 0.0
+	for _, p := range row {
+		sum += p
+	}
+	if math.Abs(sum-1) <= RoundingSlack && !roundingExplains(withZero(row, states), sum) {
+		for k := range row {
+			row[k] /= sum
 		}
 	}
 }

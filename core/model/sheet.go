@@ -19,6 +19,7 @@ type sheet struct {
 	expressions []Expression
 	allowed     []bool
 	gate        *Gate
+	sparse      *Sparse
 
 	// source is the table as the user wrote it, for the path in an error. Nil stands for the flat form.
 	source any
@@ -38,7 +39,7 @@ func (c *Checked) sheet(i int, isFirst bool) *sheet {
 	n := &c.Nodes[i]
 	s := &sheet{Checked: c, node: i, isFirst: isFirst}
 	if !isFirst {
-		s.parents, s.table, s.expressions, s.allowed, s.gate = c.Parents[i], n.Table, n.Expressions, n.Allowed, n.Gate
+		s.parents, s.table, s.expressions, s.allowed, s.gate, s.sparse = c.Parents[i], n.Table, n.Expressions, n.Allowed, n.Gate, n.Sparse
 	} else if s.parents = c.firstParents(i); n.First != nil {
 		s.table, s.expressions, s.allowed = n.First.Table, n.First.Expressions, n.First.Allowed
 	}
@@ -50,7 +51,7 @@ func (c *Checked) eachSheet(visit func(*sheet) *Error) (err *Error) {
 	s := new(sheet)
 	for i := 0; err == nil && i < len(c.Nodes); i++ {
 		n := &c.Nodes[i]
-		*s = sheet{Checked: c, node: i, parents: c.Parents[i], table: n.Table, expressions: n.Expressions, allowed: n.Allowed, gate: n.Gate}
+		*s = sheet{Checked: c, node: i, parents: c.Parents[i], table: n.Table, expressions: n.Expressions, allowed: n.Allowed, gate: n.Gate, sparse: n.Sparse}
 		if err = visit(s); err == nil && n.First != nil && !n.First.Absent {
 			err = visit(c.sheet(i, true))
 		}
@@ -104,21 +105,29 @@ func (s *sheet) size() int {
 // repeats is at least the number of nodes that take the table.
 func (s *sheet) repeats() int {
 	if s.Nodes[s.node].Repeats && !s.isFirst {
-		return s.Steps
+		return s.span
 	}
 	return 1
 }
 
-// discount is the factor by which the table shrinks at each step.
-func (s *sheet) discount() float64 {
-	n, discount := &s.Nodes[s.node], s.Discount
+// DiscountOf is the factor by which the utility of a written node shrinks at each step.
+func (m *Model) DiscountOf(n *Node) float64 {
+	discount := m.Discount
 	if n.Criterion != "" {
-		discount = cmp.Or(s.Criteria[s.Criterion(n.Criterion)].Discount, discount)
+		discount = cmp.Or(m.Criteria[m.Criterion(n.Criterion)].Discount, discount)
 	}
 	if discount != nil && n.Type == Utility && n.Repeats {
 		return *discount
 	}
 	return 1
+}
+
+// discount is the factor by which the table shrinks at each step. An opening leaves that to its reader.
+func (s *sheet) discount() float64 {
+	if !s.isWhole {
+		return 1
+	}
+	return s.DiscountOf(&s.Nodes[s.node])
 }
 
 // parse reads the expressions. The result is the room that computing them and discounting takes, over all steps.
@@ -187,11 +196,15 @@ func (s *sheet) given(cell int) string {
 		given, _ := s.gatePart(cell)
 		return given
 	}
-	return given(s.axes()[:len(s.parents)], cell/max(len(s.Nodes[s.node].States), 1))
+	return given(s.axes()[:len(s.parents)], s.position(cell)/max(len(s.Nodes[s.node].States), 1))
 }
 
 func (s *sheet) rowError(cell int, problem, advice string) *Error {
-	return s.errorIn(cell, len(s.Nodes[s.node].States), len(s.parents), problem, advice)
+	width := len(s.Nodes[s.node].States)
+	if s.sparse != nil {
+		width = int(s.sparse.Starts[s.sparse.rowOf(cell)+1]) - cell
+	}
+	return s.errorIn(cell, width, len(s.parents), problem, advice)
 }
 
 func (s *sheet) cellError(cell int, problem, advice string) *Error {
@@ -209,7 +222,7 @@ func (s *sheet) errorIn(cell, cells, depth int, problem, advice string) *Error {
 		path += part
 	} else if !s.isComputed {
 		// A computed table no longer knows the form that it was written in.
-		path += s.path(cell, depth)
+		path += s.path(s.position(cell), depth)
 	}
 	return s.invalid(s.node, path, problem, advice)
 }
@@ -240,7 +253,7 @@ type tally struct {
 // fill checks a sheet and gives its numbers to its copies in c. They share them, unless they differ by step.
 func (c *Checked) fill(s sheet, t *tally) (err *Error) {
 	n, largest := &s.Nodes[s.node], 0.0
-	var table []float64
+	var table, written []float64
 	var zeroRows []int
 	for k, i := range s.copies {
 		step := s.firstStep + k
@@ -258,6 +271,9 @@ func (c *Checked) fill(s sheet, t *tally) (err *Error) {
 			default:
 				table, zeroRows, err = s.probabilities()
 			}
+			if written = s.table; s.sparse != nil && s.isWhole && err == nil {
+				table, written = s.sparse.denseBoth(table, written, len(n.States))
+			}
 		} else if t.reach+largest > MaxUtility {
 			_, err = s.utilities(t.reach)
 		}
@@ -274,7 +290,9 @@ func (c *Checked) fill(s sheet, t *tally) (err *Error) {
 			continue
 		}
 		own := &c.Nodes[i]
-		own.Table, own.Allowed, own.Gate = s.table, s.allowed, s.gate
+		if own.Table, own.Allowed, own.Gate = written, s.allowed, s.gate; !s.isWhole {
+			own.Sparse = s.sparse
+		}
 		if factor := math.Pow(s.discount(), float64(step)); factor != 1 {
 			own.Table = make([]float64, len(table))
 			for at, u := range table {
@@ -283,7 +301,14 @@ func (c *Checked) fill(s sheet, t *tally) (err *Error) {
 			c.Tables[i] = own.Table
 		}
 	}
-	return nil
+	// The steps that an opening leaves out count too.
+	if n.Repeats && !s.isFirst {
+		t.reach += largest * float64(min(s.Steps, MaxSteps)-s.span)
+	}
+	if t.reach > MaxUtility {
+		_, err = s.utilities(t.reach)
+	}
+	return err
 }
 
 // computeTables fills in those that have expressions.

@@ -1,9 +1,13 @@
 package model
 
 import (
+	"math"
 	"slices"
 	"strconv"
 )
+
+// Forever stands for the Steps of a model with no end.
+const Forever = math.MaxInt32
 
 // StepName is the name of a repeating node at a step.
 func StepName(name string, step int) string { return name + "_" + strconv.Itoa(step) }
@@ -32,8 +36,12 @@ func (n *Node) startsLate() bool { return n.First != nil && n.First.Absent }
 
 func (m *Model) checkSteps() *Error {
 	switch {
-	case m.Steps > MaxSteps:
-		return errorAt(TooLarge, "", "steps", "The model has more than "+count(MaxSteps, "step")+", which is the limit", "")
+	case m.Steps > MaxSteps && m.Steps != Forever:
+		return errorAt(TooLarge, "", "steps", "The model has more than "+count(MaxSteps, "step")+", which is the limit", ` For a process with no end, use "forever".`)
+	case m.Average && m.Steps != Forever:
+		return errorAt(InvalidModel, "", "average", "The mean of a step in the long run needs a model with no end", ` Set "steps" to "forever", or remove it.`)
+	case m.Average && (m.Discount != nil && *m.Discount != 1 || slices.ContainsFunc(m.Criteria, func(c Criterion) bool { return c.Discount != nil && *c.Discount != 1 })):
+		return errorAt(InvalidModel, "", "average", "The mean of a step in the long run takes no discount", ` Remove "discount" or "average".`)
 	case m.Steps < 0:
 		return errorAt(InvalidModel, "", "steps", "The number of steps must be 1 or more", "")
 	case m.Discount != nil && m.Steps == 0:
@@ -56,11 +64,16 @@ func (c *Checked) checkRepeats(i int) *Error {
 		return c.invalid(i, ".first", "only a node that repeats has a first step", ` Add "repeats": true.`)
 	case c.Steps == 0:
 		return nil
+	case c.Average && n.Type == Utility && !n.Repeats && !slices.ContainsFunc(c.Parents[i], func(p int) bool { return c.Nodes[p].Repeats }):
+		return c.invalid(i, ".repeats", "a utility that comes once adds nothing to the mean of a step in the long run", ` Add "repeats": true, or use "discount" in place of "average".`)
 	}
 	for k, p := range c.Parents[i] {
 		parent, isPrevious := &c.Nodes[p], k < len(n.Previous)
 		if isPrevious && !parent.Repeats {
 			return c.invalid(i, n.parentPath(k), Quote(parent.Name)+" does not repeat", ` Move it to "parents".`)
+		}
+		if c.Steps == Forever && parent.Repeats && !n.Repeats {
+			return c.invalid(i, n.parentPath(k), "it follows the last step of "+Label(parent.Name)+", and an endless model has none", ` Add "repeats": true, or give "steps" a number.`)
 		}
 		if parent.startsLate() && (isPrevious || !n.Repeats && c.Steps == 1) {
 			return c.invalid(i, n.parentPath(k), "this needs step 0 of "+Label(parent.Name)+", which has none", ` Give that a table as its "first".`)
@@ -116,12 +129,13 @@ func (c *Checked) Copies(written int) []int {
 	return c.copies[written]
 }
 
-// unroll writes out the structure of every step, where the first repeating node stood. The tables come later.
+// unroll writes out the structure of the steps in the span, where the first repeating node stood. The tables come later.
 func (c *Checked) unroll() (*Checked, *Error) {
 	if c.IsUnrolled() {
 		return c, nil
 	}
 	u := &Checked{Model: &Model{Recall: c.Recall, Evidence: c.Evidence, Criteria: c.Criteria, Notes: c.Notes}, Written: c.Model, Values: c.Values, parameters: c.parameters, missing: c.missing, weights: c.weights}
+	u.written, u.span, u.isWhole = c, c.span, c.isWhole
 	u.copies = make([][]int, len(c.Nodes))
 	var repeating []int
 	policies := map[string]int{}
@@ -141,7 +155,7 @@ func (c *Checked) unroll() (*Checked, *Error) {
 		if !c.Nodes[i].Repeats {
 			place(i, 0)
 		} else if i == repeating[0] {
-			for k := range c.Steps * len(repeating) {
+			for k := range c.span * len(repeating) {
 				place(repeating[k%len(repeating)], k/len(repeating))
 			}
 		}
@@ -155,11 +169,8 @@ func (c *Checked) unroll() (*Checked, *Error) {
 		if n.Repeats {
 			own.Name = StepName(n.Name, step)
 		}
-		if other, taken := u.Index[own.Name]; taken {
-			if n.Repeats {
-				j, other = other, j
-			}
-			return nil, u.invalid(j, ".name", "this name is also that of a step of "+Label(c.Nodes[u.origins[other].Node].Name), " Rename one of the two.")
+		if other, isStep := c.locateStep(n.Name); isStep && !n.Repeats {
+			return nil, c.invalid(i, ".name", "this name is also that of a step of "+Label(c.Nodes[other.Node].Name), " Rename one of the two.")
 		}
 		u.Index[own.Name] = j
 		// A step that sees less cannot follow the table of the others.

@@ -1,12 +1,15 @@
 package model
 
 // Strategy has one policy for each decision, by the decision's name.
+// The own name of a repeating decision has the policy of every step that has none of its own.
 type Strategy map[string]Policy
 
 // Variable is a node as a policy observes it.
 type Variable struct {
 	Name   string
 	States []string
+	// Previous marks a node of the step before, in a policy under a repeating decision's own name.
+	Previous bool
 }
 
 // Policy picks an action from what is observed, by a table, a rule or a controller.

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -41,26 +40,47 @@ func listInOrder(states []string) string {
 	return " List them in the model's order: " + joinSome(len(states), ", ", func(k int) string { return Quote(states[k]) }) + "."
 }
 
-// decision finds the node that a strategy has a policy for.
-func (c *Checked) decision(name string) (int, *Error) {
-	i, known := c.Index[name]
-	if !known || c.Nodes[i].Type != Decision {
-		return 0, errorAt(InvalidStrategy, "", policyPath(name), "The model has no decision "+Quote(name), cmp.Or(c.suggestStep(name), Offer(name, c.names(Decision))))
+// decision finds the written node that a strategy has a policy for.
+func (c *Checked) decision(name string) (Origin, *Error) {
+	at, known := c.Locate(name)
+	if !known || c.Written.Nodes[at.Node].Type != Decision {
+		return at, errorAt(InvalidStrategy, "", policyPath(name), "The model has no decision "+Quote(name), Offer(name, c.Written.names(Decision)))
 	}
-	return i, nil
+	return at, nil
 }
 
-func (c *Checked) unobservable(name string) (problem, advice string) {
-	return "the policy observes " + Quote(name) + ", which is no chance node or decision", Suggest(name, c.names(Chance, Decision))
+// observed finds the states of what the policy of a decision observes, or says why there are none.
+// A policy under a repeating decision's own name observes own names, and any other those of steps.
+func (c *Checked) observed(decision string, v Variable) (states []string, problem, advice string) {
+	own, _ := c.Locate(decision)
+	at, known := c.Locate(v.Name)
+	problem = "the policy observes " + Quote(v.Name)
+	if !known || c.Written.Nodes[at.Node].Type == Utility {
+		return nil, problem + ", which is no chance node or decision", Suggest(v.Name, c.Written.names(Chance, Decision))
+	}
+	switch n := &c.Written.Nodes[at.Node]; {
+	case v.Previous && (own.Step != EveryStep || !n.Repeats):
+		return nil, problem + " in the step before", " Only the policy under a repeating decision's own name can, and only a node that repeats."
+	case n.Repeats && own.Step == EveryStep && at.Step != EveryStep:
+		return nil, problem + " at every step", " Use its own name, " + Quote(n.Name) + "."
+	case n.Repeats && own.Step != EveryStep && at.Step == EveryStep:
+		return nil, problem + ", which repeats", " Name one of its steps, such as " + Quote(StepName(n.Name, int(own.Step))) + "."
+	default:
+		return n.States, "", ""
+	}
 }
 
 func (c *Checked) checkPolicy(name string, p Policy) *Error {
-	i, err := c.decision(name)
+	at, err := c.decision(name)
 	if err != nil {
 		return err
 	}
-	if !slices.Equal(p.Actions, c.Nodes[i].States) {
-		return badPolicy(name, ".actions", "the policy's actions are not the decision's states", listInOrder(c.Nodes[i].States))
+	actions := c.Written.Nodes[at.Node].States
+	if at.Step == EveryStep && (p.Rule != nil && p.Rule.Quota != nil || p.Controller != nil) {
+		return badPolicy(name, "", "a controller or a quota cannot stand under a decision's own name", " Give it for each step.")
+	}
+	if !slices.Equal(p.Actions, actions) {
+		return badPolicy(name, ".actions", "the policy's actions are not the decision's states", listInOrder(actions))
 	}
 	if p.Rule != nil {
 		return c.checkRule(name, p)
@@ -93,15 +113,16 @@ func (c *Checked) checkObserves(decision, steps string, observes []Variable) *Er
 	}
 	names := make([]string, len(observes))
 	for k, v := range observes {
-		i, known := c.Index[v.Name]
-		if !known || c.Nodes[i].Type == Utility {
-			problem, advice := c.unobservable(v.Name)
+		states, problem, advice := c.observed(decision, v)
+		if states == nil {
 			return bad(k, problem, advice)
 		}
-		if !slices.Equal(v.States, c.Nodes[i].States) {
-			return bad(k, "the policy's states of "+Label(v.Name)+" are not the model's", listInOrder(c.Nodes[i].States))
+		if !slices.Equal(v.States, states) {
+			return bad(k, "the policy's states of "+Label(v.Name)+" are not the model's", listInOrder(states))
 		}
-		names[k] = v.Name
+		if names[k] = v.Name; v.Previous {
+			names[k] = "previous " + v.Name
+		}
 	}
 	if k := firstRepeat(names); k >= 0 {
 		return bad(k, "the policy observes "+Quote(names[k])+" twice", " Remove one.")

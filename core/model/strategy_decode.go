@@ -20,10 +20,7 @@ var (
 //
 // One leaf may stand for many rows. All policies together may unfold to room entries.
 func DecodeStrategy(tree any, m *Model, room int) (Strategy, error) {
-	c, err := resolve(m)
-	if err == nil {
-		c, err = c.unroll()
-	}
+	c, err := resolve(m, 1)
 	if err != nil {
 		return nil, err
 	}
@@ -35,11 +32,11 @@ func DecodeStrategy(tree any, m *Model, room int) (Strategy, error) {
 	room = min(room, MaxCells)
 	names := lean.Keys(object)
 	for _, name := range names {
-		i, err := c.decision(name)
+		at, err := c.decision(name)
 		if err != nil {
 			return nil, err
 		}
-		d := policyDecoder{Checked: c, name: name, actions: c.Nodes[i].States, room: &room}
+		d := policyDecoder{Checked: c, name: name, actions: c.Nodes[at.Node].States, room: &room}
 		if s[name], err = d.policy(object[name]); err != nil {
 			return nil, err
 		}
@@ -124,14 +121,26 @@ func (d policyDecoder) policy(v any) (Policy, *Error) {
 
 func (d policyDecoder) observes(r *record) []Variable {
 	var variables []Variable
-	for k, name := range r.names("observes") {
-		i, known := d.Index[name]
-		if !known || d.Nodes[i].Type == Utility {
-			problem, advice := d.unobservable(name)
+	if r.values["observes"] == nil {
+		return nil
+	}
+	for k, item := range r.list("observes") {
+		v := Variable{}
+		if object, _ := item.(map[string]any); len(object) == 1 && object["previous"] != nil {
+			item, v.Previous = object["previous"], true
+		}
+		var isName bool
+		var problem, advice string
+		if v.Name, isName = item.(string); !isName {
+			problem = `what a policy observes must be a name, or { "previous": name }, not ` + describe(item)
+		} else {
+			v.States, problem, advice = d.observed(d.name, v)
+		}
+		if problem != "" {
 			r.fail(".observes"+indexStep(k), problem, advice)
 			return nil
 		}
-		variables = append(variables, d.variable(i))
+		variables = append(variables, v)
 	}
 	return variables
 }

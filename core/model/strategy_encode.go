@@ -6,25 +6,12 @@ import "slices"
 // model's order. A table becomes a tree keyed by state, in which a branch whose
 // leaves all agree is just that action.
 func AppendStrategyJSON(dst []byte, s Strategy, m *Model) []byte {
-	if m.Steps > 0 {
-		if unrolled, err := Unroll(m); err == nil {
-			m = unrolled
-		}
-	}
 	var groups map[string][]Variable
 	dst = append(dst, '{')
-	written := 0
-	for i := range m.Nodes {
-		n := &m.Nodes[i]
-		if n.Type != Decision {
-			continue
-		}
-		p, present := s[n.Name]
-		if !present {
-			continue
-		}
-		dst = appendKey(appendComma(dst, written), n.Name)
-		written++
+	names := InOrder(NamesOf(m), s)
+	for k, name := range names {
+		p := s[name]
+		dst = appendKey(appendComma(dst, k), name)
 		switch {
 		case p.Controller != nil:
 			dst = appendController(dst, p)
@@ -36,7 +23,7 @@ func AppendStrategyJSON(dst []byte, s Strategy, m *Model) []byte {
 			dst = appendRule(dst, p, observedBy(p.Rule.Scores))
 		default:
 			if groups == nil {
-				groups = observedByGroups(s, m)
+				groups = observedByGroups(s, names)
 			}
 			dst = appendRule(dst, p, groups[p.Rule.Quota.Group])
 		}
@@ -45,9 +32,9 @@ func AppendStrategyJSON(dst []byte, s Strategy, m *Model) []byte {
 }
 
 // observedByGroups lists what the rules of each quota observe together.
-func observedByGroups(s Strategy, m *Model) map[string][]Variable {
+func observedByGroups(s Strategy, names []string) map[string][]Variable {
 	scores := map[string][]Score{}
-	for _, name := range m.names(Decision) {
+	for _, name := range names {
 		if rule := s[name].Rule; rule != nil && rule.Quota != nil {
 			scores[rule.Quota.Group] = append(scores[rule.Quota.Group], rule.Scores...)
 		}
@@ -62,11 +49,11 @@ func observedByGroups(s Strategy, m *Model) map[string][]Variable {
 // observedBy lists each variable of the scores once.
 func observedBy(scores []Score) []Variable {
 	var all []Variable
-	seen := map[string]bool{}
+	seen := map[string][]bool{}
 	for _, score := range scores {
 		for _, v := range score.Observes {
-			if !seen[v.Name] {
-				seen[v.Name], all = true, append(all, v)
+			if !slices.Contains(seen[v.Name], v.Previous) {
+				seen[v.Name], all = append(seen[v.Name], v.Previous), append(all, v)
 			}
 		}
 	}
@@ -75,9 +62,15 @@ func observedBy(scores []Score) []Variable {
 
 // appendObserves opens an object with its list of observations.
 func appendObserves(dst []byte, observes []Variable) []byte {
-	return appendList(append(dst, `{"observes": `...), observes, func(dst []byte, v Variable) []byte {
-		return AppendJSONString(dst, v.Name)
-	})
+	return appendList(append(dst, `{"observes": `...), observes, AppendObserved)
+}
+
+// AppendObserved appends one entry of a policy's "observes".
+func AppendObserved(dst []byte, v Variable) []byte {
+	if v.Previous {
+		return append(AppendJSONString(append(dst, `{"previous": `...), v.Name), '}')
+	}
+	return AppendJSONString(dst, v.Name)
 }
 
 func appendTablePolicy(dst []byte, p Policy) []byte {

@@ -7,7 +7,9 @@ import (
 
 // InPolicyOf reports whether an error in a strategy lies in the policy of a decision.
 func (e *Error) InPolicyOf(decision string) bool {
-	return e.Path == "strategy["+Quote(decision)+"]" || strings.HasPrefix(e.Path+".", policyPath(decision)+".")
+	// A policy under an own name is checked at each of its steps.
+	ofStep := "strategy[" + strings.TrimSuffix(Quote(decision+"_"), `"`)
+	return e.Path == "strategy["+Quote(decision)+"]" || strings.HasPrefix(e.Path, ofStep) || strings.HasPrefix(e.Path+".", policyPath(decision)+".")
 }
 
 // InOption is an error in a strategy, as one in the option that held the strategy.

@@ -7,7 +7,8 @@ import (
 )
 
 // resolve checks all of a model but its tables and its cycles, and fills in Index and Parents.
-func resolve(m *Model) (*Checked, *Error) {
+// The limits count the steps that will be written out, which are at most span.
+func resolve(m *Model, span int) (*Checked, *Error) {
 	if m == nil {
 		return nil, errorAt(InvalidModel, "", "", "There is no model", "")
 	}
@@ -17,7 +18,8 @@ func resolve(m *Model) (*Checked, *Error) {
 	if len(m.Nodes) > MaxNodes {
 		return nil, tooManyNodes(len(m.Nodes))
 	}
-	c := &Checked{Model: m, Written: m, Index: make(map[string]int, len(m.Nodes))}
+	c := &Checked{Model: m, Written: m, Index: make(map[string]int, len(m.Nodes)), span: min(span, m.Steps), isWhole: span == Forever}
+	c.written = c
 	err := m.checkSteps()
 	if err == nil {
 		err = c.declareParameters()
@@ -128,7 +130,7 @@ func (c *Checked) linkParents() *Error {
 	for i := range c.Nodes {
 		n, repeats := &c.Nodes[i], 1
 		if n.Repeats {
-			repeats = max(c.Steps, 1)
+			repeats = max(c.span, 1)
 		}
 		parents := len(n.Previous) + len(n.Parents)
 		if written, arcs = written+parents, arcs+parents*repeats; arcs > MaxArcs {
@@ -193,8 +195,11 @@ func (c *Checked) checkCellCount() *Error {
 		if held += (s.repeats() - 1) * (len(n.Name) / 8); n.Type == Decision && s.allowed == nil {
 			size = 0
 		}
-		// The solver may need a copy of a utility, or of the allowed actions, for each node.
-		if key := s.identity(); n.Type != Chance {
+		if s.sparse != nil && !c.isWhole {
+			size = combinations(s.axes()[:len(s.parents)]) + len(s.table)
+		}
+		// The solver may need a copy of a utility for each node.
+		if key := s.identity(); n.Type == Utility {
 			held += size * s.repeats()
 		} else if key == nil {
 			held += size
@@ -220,7 +225,9 @@ func (s *sheet) tooManyCells() *Error {
 	return errorAt(TooLarge, s.Nodes[s.node].Name, nodePath(s.node, ""), problem, advice)
 }
 
-func (m *Model) variable(i int) Variable { return Variable{m.Nodes[i].Name, m.Nodes[i].States} }
+func (m *Model) variable(i int) Variable {
+	return Variable{Name: m.Nodes[i].Name, States: m.Nodes[i].States}
+}
 
 // sort fills in Order by a depth-first walk up the arcs, on a stack of its
 // own. Nodes that are listed with parents first keep their order.

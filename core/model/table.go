@@ -1,6 +1,9 @@
 package model
 
-import "limid/internal/lean"
+import (
+	"limid/internal/lean"
+	"unsafe"
+)
 
 // combinations counts the joint states of some variables, up to just past MaxCells.
 func combinations(variables []Variable) int {
@@ -36,23 +39,14 @@ func (s *sheet) decode(object map[string]any, room *int) *Error {
 	if s.source = object[s.field()]; s.source == nil {
 		return nil
 	}
-	take := func(cells int) *Error {
-		if *room -= cells; *room >= 0 {
-			return nil
-		}
-		problem := "with this table (" + shape(s.axes()) + ") the model unfolds to more than fits in memory"
-		advice := " Write it as one flat list, or raise memoryLimit where the call takes one."
-		if s.programs != nil {
-			advice = " Use fewer steps, or raise memoryLimit where the call takes one."
-		}
-		return errorAt(TooLarge, n.Name, nodePath(s.node, "."+s.field()), problem, advice)
-	}
 	flat, isFlat := s.source.([]float64)
 	if s.table = flat; !isFlat || n.Type == Decision || len(flat) != s.size() {
 		f := flattener{sheet: s, kind: n.Type, axes: s.axes()}
-		if !isFlat {
-			if err := take(s.size()); err != nil {
-				return err
+		if s.sparse = nil; s.keepsSparse() {
+			s.sparse, f.shared = &Sparse{Starts: []int32{0}}, map[unsafe.Pointer]int32{}
+		} else if !isFlat {
+			if *room -= s.size(); *room < 0 {
+				return s.unfoldsTooFar(" Write it as one flat list, or raise memoryLimit where the call takes one.")
 			}
 			f.cells = make([]float64, 0, s.size())
 		}
@@ -63,13 +57,20 @@ func (s *sheet) decode(object map[string]any, room *int) *Error {
 	if s.isFirst {
 		*n.First = First{Table: s.table, Expressions: s.expressions, Allowed: s.allowed}
 	} else {
-		n.Table, n.Expressions, n.Allowed = s.table, s.expressions, s.allowed
+		n.Table, n.Expressions, n.Allowed, n.Sparse = s.table, s.expressions, s.allowed, s.sparse
 	}
-	if s.repeats() == 1 {
-		return nil
+	// Each step computes a table of its own where the expressions use t.
+	if cells, _ := s.parse(); s.Steps != Forever && !s.isFirst {
+		if *room -= Times(cells, s.Steps); *room < 0 {
+			return s.unfoldsTooFar(" Use fewer steps, or raise memoryLimit where the call takes one.")
+		}
 	}
-	cells, _ := s.parse()
-	return take(cells)
+	return nil
+}
+
+func (s *sheet) unfoldsTooFar(advice string) *Error {
+	problem := "with this table (" + shape(s.axes()) + ") the model unfolds to more than fits in memory"
+	return errorAt(TooLarge, s.Nodes[s.node].Name, nodePath(s.node, "."+s.field()), problem, advice)
 }
 
 // read fills in the sheet from its source.
@@ -77,6 +78,10 @@ func (f *flattener) read() (err *Error) {
 	var flaw *flaw
 	if object, _ := f.source.(map[string]any); f.gate != nil {
 		flaw = f.readGate(object)
+	} else if f.sparse != nil {
+		last := len(f.axes) - 1
+		flaw = f.branch(f.source, 0, combinations(f.axes[:last])*len(f.axes[last].States))
+		f.cells = f.entries
 	} else {
 		flaw = f.branch(f.source, 0, f.size())
 	}
@@ -88,7 +93,7 @@ func (f *flattener) read() (err *Error) {
 	switch f.table = f.cells; {
 	case f.expressions != nil || f.gate != nil:
 	case f.kind == Chance:
-		err = f.unsoundRows(func(int, float64) {})
+		err = f.unsoundRows(func(int, int, float64) {})
 	case f.kind == Utility:
 		_, err = f.utilities(0)
 	default:
@@ -122,12 +127,22 @@ type flattener struct {
 	cells []float64
 	// base is where the cells of the axes begin, which in a gate are those of one part.
 	base int
-	// own is the place of each of the node's states, made for the first sparse row.
+	// own is made for the first keyed row.
 	own map[string]int
+	// In a sparse table, entries takes over each row from cells, and shared has the number of each list or object that was read as one.
+	entries []float64
+	shared  map[unsafe.Pointer]int32
 }
 
 // branch reads the part of the table below the first depth axes, which has size cells.
 func (f *flattener) branch(v any, depth, size int) *flaw {
+	if f.sparse != nil && depth < len(f.axes) {
+		return f.sparseBranch(v, depth, size)
+	}
+	return f.denseBranch(v, depth, size)
+}
+
+func (f *flattener) denseBranch(v any, depth, size int) *flaw {
 	if depth > MaxNesting {
 		return &flaw{code: TooLarge, problem: lean.Sprintf("the table is nested more than %d deep, which is the limit", MaxNesting), advice: " Write it flat."}
 	}
@@ -214,16 +229,10 @@ func (f *flattener) keyed(object map[string]any, depth, size int) *flaw {
 // scatter reads a sparse row with one look-up for each key, and not for each state.
 // It adds nothing if the row has a flaw, which keyed then finds in a fixed order.
 func (f *flattener) scatter(object map[string]any, states []string) bool {
-	if f.own == nil {
-		f.own = make(map[string]int, len(states))
-		for k, state := range states {
-			f.own[state] = k
-		}
-	}
 	at := len(f.cells)
 	f.cells = append(f.cells, make([]float64, len(states))...)
 	for state, item := range object {
-		k, known := f.own[state]
+		k, known := f.places()[state]
 		p, isNumber := item.(float64)
 		if !known || !isNumber {
 			f.cells = f.cells[:at]
@@ -232,6 +241,17 @@ func (f *flattener) scatter(object map[string]any, states []string) bool {
 		f.cells[at+k] = p
 	}
 	return true
+}
+
+// places has that of each of the node's states.
+func (f *flattener) places() map[string]int {
+	if states := f.Nodes[f.node].States; f.own == nil {
+		f.own = make(map[string]int, len(states))
+		for k, state := range states {
+			f.own[state] = k
+		}
+	}
+	return f.own
 }
 
 func (f *flattener) value(v any) *flaw {

@@ -78,15 +78,14 @@ func (q *analysis) answer(ctx context.Context, j *job) (result object, err error
 	result = list(result.key("distribution"), a.Distribution, func(o core.Outcome) object {
 		return object{}.number("utility", o.Utility).probability(o.Probability, a.RiskPrecision)
 	})
-	result = result.json("marginals", marginals(a, j.model, func(e core.Estimate) float64 { return e.Value }))
+	names := model.NamesOf(j.model)
+	result = result.json("marginals", marginals(a, names, func(e core.Estimate) float64 { return e.Value }))
 	if a.BeliefPrecision == core.Sampled {
-		result = result.json("marginalErrors", marginals(a, j.model, func(e core.Estimate) float64 { return e.Error }))
+		result = result.json("marginalErrors", marginals(a, names, func(e core.Estimate) float64 { return e.Error }))
 	}
 	var decisions object
-	for _, n := range j.model.Nodes {
-		if values, open := a.ActionValues[n.Name]; open {
-			decisions = decisions.json(n.Name, actionValues(values, n.States, a.BeliefPrecision))
-		}
+	for _, name := range model.InOrder(names, a.ActionValues) {
+		decisions = decisions.json(name, actionValues(a.ActionValues[name], names.Node(name).States, a.BeliefPrecision))
 	}
 	precision := object{}.text("distribution", string(a.RiskPrecision)).text("marginals", string(a.BeliefPrecision)).text("actionValues", string(a.BeliefPrecision))
 	result = result.json("actionValues", decisions.end()).json("precision", precision.end()).count("runs", int64(a.Runs))
@@ -106,17 +105,14 @@ func (o object) probability(p core.Estimate, precision core.Precision) object {
 	return o
 }
 
-func marginals(a *core.Analysis, m *model.Model, part func(core.Estimate) float64) []byte {
+func marginals(a *core.Analysis, names model.Names, part func(core.Estimate) float64) []byte {
 	var nodes, states object
-	for _, n := range m.Nodes {
-		if n.Type == model.Utility {
-			continue
-		}
+	for _, name := range model.InOrder(names, a.Marginals) {
 		states = states[:0]
-		for i, p := range a.Marginals[n.Name] {
-			states = states.number(n.States[i], part(p))
+		for i, state := range names.Node(name).States {
+			states = states.number(state, part(a.Marginals[name][i]))
 		}
-		nodes = nodes.json(n.Name, states.end())
+		nodes = nodes.json(name, states.end())
 	}
 	return nodes.end()
 }
@@ -132,7 +128,9 @@ func actionValues(values core.ActionValues, actions []string, precision core.Pre
 	strides := make([]int, len(names))
 	for i, v := range observes {
 		stride /= len(v.States)
-		names[i], strides[i] = v.Name, stride
+		if names[i], strides[i] = v.Name, stride; v.Previous {
+			names[i] = "previous " + v.Name
+		}
 	}
 	// The three are written anew for each row, in the same memory.
 	var fields, inner, action object
@@ -141,7 +139,7 @@ func actionValues(values core.ActionValues, actions []string, precision core.Pre
 	return list(result.key("rows"), values.Rows, func(row core.Row) object {
 		inner = inner[:0]
 		for i, v := range observes {
-			inner = inner.text(v.Name, v.States[index/strides[i]%len(v.States)])
+			inner = inner.text(names[i], v.States[index/strides[i]%len(v.States)])
 		}
 		if fields = fields[:0]; hasNodes {
 			fields = fields.count("node", int64(index/nodeStride))

@@ -37,7 +37,7 @@ func compute(ctx context.Context, r Request, own map[string]Setter, run func(con
 	if err != nil {
 		return nil, err
 	}
-	j := &job{r, compiled, compiled.Model(), s.Options}
+	j := &job{r, compiled, compiled.Written(), s.Options}
 	j.options.Began, j.options.OnProgress, j.options.Yield = r.Began, r.OnProgress, r.Yield
 	if j.options.Start, err = j.optionalStrategy(s.start); err != nil {
 		return nil, inOption("start", err)

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"limid/core"
+	"limid/core/model"
 )
 
 type beliefs struct {
@@ -25,15 +26,13 @@ func (q *beliefs) answer(ctx context.Context, j *job) (result object, err error)
 		return nil, err
 	}
 	result = make(object, 0, 512+64*len(b.Marginals)).open("marginals")
-	for i := range j.model.Nodes {
-		n := &j.model.Nodes[i]
-		if probabilities, asked := b.Marginals[n.Name]; asked {
-			result = result.open(n.Name)
-			for k, p := range probabilities {
-				result = result.number(n.States[k], p)
-			}
-			result = result.end()
+	names := model.NamesOf(j.model)
+	for _, name := range model.InOrder(names, b.Marginals) {
+		result = result.open(name)
+		for k, state := range names.Node(name).States {
+			result = result.number(state, b.Marginals[name][k])
 		}
+		result = result.end()
 	}
 	return result.end().number("probabilityOfEvidence", b.ProbabilityOfEvidence).evidence(b.Findings), nil
 }

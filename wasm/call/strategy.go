@@ -38,7 +38,7 @@ func (o object) strategy(s model.Strategy, m *model.Model, flat bool) object {
 func flatPolicy(decision string, p model.Policy) []byte {
 	o := object{}.text("decision", decision).texts("actions", p.Actions)
 	o = list(o.key("observes"), p.Observes, func(v model.Variable) object {
-		return object{}.text("name", v.Name).texts("states", v.States)
+		return object(model.AppendObserved(object{}.key("name"), v)).texts("states", v.States)
 	})
 	o = append(o.key("runs"), '[')
 	for rows := p.Table; len(rows) > 0; {

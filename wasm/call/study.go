@@ -111,7 +111,8 @@ func (j *job) varied(p core.Parameter, value float64) object {
 	if p.Name != "" {
 		return object{}.text("parameter", p.Name).number("value", value).number("from", p.Range.From).number("to", p.Range.To)
 	}
-	n := &j.model.Nodes[slices.IndexFunc(j.model.Nodes, func(n model.Node) bool { return n.Name == p.Node })]
+	nodes := j.Compiled.Model().Nodes
+	n := &nodes[slices.IndexFunc(nodes, func(n model.Node) bool { return n.Name == p.Node })]
 	var given object
 	for _, parent := range n.Parents {
 		given = given.text(parent, p.Given[parent])

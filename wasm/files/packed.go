@@ -28,7 +28,7 @@ func appendPacked(dst []byte, m *model.Model) []byte {
 	owners := map[*float64]int{}
 	dst = append(dst, `{"packedTables":[`...)
 	for i, n := range m.Nodes {
-		if len(n.Table) < largeTable || n.Gate != nil || n.Expressions != nil {
+		if len(n.Table) < largeTable || n.Gate != nil || n.Sparse != nil || n.Expressions != nil {
 			continue
 		}
 		if len(owners) > 0 {

@@ -27,7 +27,7 @@ func Read(text string, rescale bool) (_ *model.Model, err error) {
 	}
 	m, err := decode(tree, draft.MaxExpansion+len(text)/2)
 	if err == nil {
-		_, err = model.Check(m)
+		_, err = model.CheckOpening(m)
 	}
 	if e, failed := errors.AsType[*model.Error](err); failed {
 		line := newReader(text).locate(e.Path)

@@ -54,6 +54,9 @@ func begin(ctx context.Context, m *plan.Model, o query.Options) (*call, error) {
 	if (len(constraints) > 0 || c.risk.CVaR > 0) && o.TimeLimit == 0 && o.WorkLimit == 0 && o.Method != query.Exact {
 		o.WorkLimit = 3 * query.DefaultWork
 	}
+	if m.IsEndless() {
+		return nil, solver.InvalidOption("", `An endless model cannot take constraints or risk yet. Give "steps" a number.`)
+	}
 	var err error
 	if c.Call, err = solver.Begin(ctx, m, o, solver.SolveMethods...); err != nil {
 		return nil, err
@@ -113,6 +116,9 @@ func Solve(ctx context.Context, m *plan.Model, o query.Options) (*query.Solution
 	if c.describe(&s.Evaluation, objective, best.amounts); o.Risk == nil {
 		s.ExpectedUtility, s.StandardError = objective.Value, objective.Error
 	}
+	if m.IsOpening() {
+		s.Strategy = c.Folded(s.Strategy)
+	}
 	s.Stats = c.counted
 	s.Stats.Method, s.Stats.Work, s.Stats.Elapsed = c.Options.Method, c.Budget.Total(), c.Budget.Elapsed()
 	s.Stats.PeakMemory = max(s.Stats.PeakMemory, c.Budget.Peak())
@@ -131,7 +137,7 @@ func Bound(ctx context.Context, m *plan.Model, o query.Options) (*query.Ceiling,
 	if err != nil {
 		return nil, err
 	}
-	return &query.Ceiling{UpperBound: s.UpperBound, Exact: s.Status == query.Optimal, StoppedBy: s.StoppedBy, Recall: s.Recall, Findings: s.Findings, Stats: s.Stats}, nil
+	return solver.CeilingOf(s), nil
 }
 
 // Evaluate is solver.Evaluate for any options. It gives the value of each constraint, whether or not that is met.
@@ -144,7 +150,7 @@ func Evaluate(ctx context.Context, m *plan.Model, s model.Strategy, o query.Opti
 		return nil, err
 	}
 	defer c.enough(nil)
-	work := min(c.Budget.Left()/3, query.DefaultWork)
+	s, work := c.Completed(s), min(c.Budget.Left()/3, query.DefaultWork)
 	e, err := c.evaluate(c.Model, s, work, 0)
 	if err != nil {
 		return nil, err

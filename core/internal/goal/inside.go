@@ -10,7 +10,6 @@ import (
 	"limid/core/internal/factor"
 	"limid/core/internal/method/conflict"
 	"limid/core/internal/record"
-	"limid/core/query"
 )
 
 // cross gives the best strategy that meets the constraints the policies of the best that does not, for as many decisions as it can bear.
@@ -65,7 +64,7 @@ func (p *program) search(w prices) error {
 		return err
 	}
 	b := p.searching.Capped(p.left())
-	problem, err := m.Given(query.Findings{Evidence: p.Options.Evidence, Likelihoods: p.Options.Likelihoods}, b)
+	problem, err := m.Given(p.OwnFindings(), b)
 	if err == nil {
 		problem, err = problem.Fixing(p.Options.Fixed, b)
 	}

@@ -33,3 +33,7 @@ func fillNoise(noise []int32, state uint64) { fillNoisePlain(noise, state) }
 func KeepHigher(top []float64, labels []int32, values []float64, label int32) {
 	keepHigherPlain(top, labels, values, label)
 }
+
+func product(m *Matrix, out, base []float64, rows []int32, x []float64) {
+	productPlain(m, out, base, rows, x)
+}

@@ -129,3 +129,6 @@ func fillNoise(noise []int32, state uint64)
 //
 //go:noescape
 func KeepHigher(top []float64, labels []int32, values []float64, label int32)
+
+//go:noescape
+func product(m *Matrix, out, base []float64, rows []int32, x []float64)

@@ -27,14 +27,22 @@ type evidence struct {
 	saved string
 }
 
+// applying are the model's findings, as a call's override them.
+func (m *Model) applying(given query.Findings) query.Findings {
+	applied := query.Findings{Evidence: m.EvidenceWith(given.Evidence), Likelihoods: given.Likelihoods}
+	for name := range given.Likelihoods {
+		delete(applied.Evidence, name)
+	}
+	return applied
+}
+
 func (m *Model) resolve(given query.Findings) (*evidence, error) {
 	e := &evidence{likelihoods: map[factor.Var][]float64{}, known: map[factor.Var]int{}}
-	e.applied = query.Findings{Evidence: m.EvidenceWith(given.Evidence), Likelihoods: given.Likelihoods}
+	e.applied = m.applying(given)
 	for name := range given.Likelihoods {
 		if given.Evidence[name] != "" {
 			return nil, evidenceError(name, "%s has both a state and likelihoods. Give one of them", model.Label(name))
 		}
-		delete(e.applied.Evidence, name)
 	}
 	for name := range e.applied.Evidence {
 		if _, overridden := given.Evidence[name]; !overridden && (e.saved == "" || name < e.saved) {
@@ -223,10 +231,14 @@ func (e *evidence) condition(tables []*factor.Table, b *budget.Budget) (*posteri
 func (e *evidence) collect(tree *posterior.Tree, b *budget.Budget) (float64, error) {
 	logSum := tree.Collect(b)
 	if math.IsInf(logSum, -1) {
-		return 0, e.explain(&model.Error{Code: model.ImpossibleEvidence, Path: "evidence",
-			Message: "The evidence cannot occur: it has probability 0, or takes an action that is not allowed. Check its states against the model (evidence)."})
+		return 0, e.impossible()
 	}
 	return logSum, nil
+}
+
+func (e *evidence) impossible() error {
+	return e.explain(&model.Error{Code: model.ImpossibleEvidence, Path: "evidence",
+		Message: "The evidence cannot occur: it has probability 0, or takes an action that is not allowed. Check its states against the model (evidence)."})
 }
 
 // explain adds to an error in evidence that the caller may not know to be there.

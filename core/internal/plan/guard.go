@@ -37,22 +37,29 @@ func (p *Problem) guarded(d *diagram.Diagram, b *budget.Budget) (*diagram.Diagra
 		return d, nil
 	}
 	var nodes []diagram.Node
+	// Steps that allow the same share one table.
+	guards, bytes := map[*float64][]float64{}, 0.0
 	for _, n := range d.Nodes {
 		if !n.IsDecision() || p.allowed[n.Var] == nil {
 			nodes = append(nodes, n)
 			continue
 		}
 		allowed, free, actions := p.Allowed(n.Var), p.unconstrained(n.Var), int(n.Size)
-		if bytes := 8 * allowed.Scope.Cells() * float64(actions); bytes > b.Room() {
-			return nil, TooLarge("The allowed actions of "+p.Name(n.Var), bytes, b, "Raise memoryLimit, or give it fewer actions.")
+		values := guards[&allowed.Values[0]]
+		if values == nil {
+			if bytes += 8 * allowed.Scope.Cells() * float64(actions); bytes > b.Room() {
+				return nil, TooLarge("The allowed actions of "+p.Name(n.Var), bytes, b, "Raise memoryLimit, or give it fewer actions.")
+			}
+			values = make([]float64, len(allowed.Values)*actions)
+			for cell := range allowed.Values {
+				values[cell*actions+filtered(allowed.Values[cell-cell%actions:][:actions], cell%actions)] = 1
+			}
+			guards[&allowed.Values[0]] = values
 		}
-		taken := make([]int32, len(allowed.Values))
-		for cell := range taken {
-			taken[cell] = int32(filtered(allowed.Values[cell-cell%actions:][:actions], cell%actions))
-		}
-		guard := diagram.Certain(n.Var, &diagram.Choices{Scope: allowed.Scope.Without(n.Var).With(free), Actions: taken})
+		guard := diagram.Chance(factor.Given(allowed.Scope.Without(n.Var).With(free).With(n.Var), values))
 		guard.Guard, guard.Agent = true, n.Agent
 		nodes = append(nodes, diagram.Node{Var: free, Parents: n.Parents, Agent: n.Agent, Policy: n.Policy}, guard)
 	}
+	p.guardBytes = bytes
 	return diagram.New(nodes, d.Utilities), nil
 }

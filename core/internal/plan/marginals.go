@@ -13,7 +13,15 @@ import (
 
 // Marginals finds the posterior of some nodes, or of all that it can if they are nil. Without a strategy those
 // are the nodes that no open decision affects. With one, the evidence is what an onlooker sees while it is played.
-func (m *Model) Marginals(findings query.Findings, nodes factor.Scope, strategy model.Strategy, b *budget.Budget) (*query.Beliefs, error) {
+func (m *Model) Marginals(findings query.Findings, names []string, strategy model.Strategy, b *budget.Budget) (*query.Beliefs, error) {
+	nodes := make(factor.Scope, len(names))
+	for k, name := range names {
+		i, err := m.Find("nodes", name)
+		if err != nil {
+			return nil, err
+		}
+		nodes[k] = m.Var(i)
+	}
 	e, err := m.resolve(findings)
 	if err != nil {
 		return nil, err
@@ -31,11 +39,10 @@ func (m *Model) Marginals(findings query.Findings, nodes factor.Scope, strategy 
 	}
 	for _, v := range nodes {
 		if decision := open[d.At(v)]; decision.Size > 0 {
-			return nil, &model.Error{Code: model.InvalidOption, Path: "nodes", Message: m.Name(v) + " has no probabilities while the decision " +
-				m.Name(decision) + " is open. Give a strategy, or add the action taken there to the evidence (nodes)."}
+			return nil, StillOpen(m.Nodes[v.ID].Name, m.Nodes[decision.ID].Name)
 		}
 	}
-	if nodes == nil {
+	if names == nil {
 		for i, n := range d.Nodes {
 			if open[i].Size == 0 && m.isNamed(n.Var) {
 				nodes = append(nodes, n.Var)
@@ -73,17 +80,20 @@ func (m *Model) LogLikelihood(findings query.Findings, b *budget.Budget) (float6
 	return logSum, err
 }
 
-// played is the model with every decision as a chance node that follows a strategy.
+// StillOpen is the error for a node that is asked for while a decision affects it.
+func StillOpen(node, decision string) error {
+	return &model.Error{Code: model.InvalidOption, Path: "nodes", Message: model.Label(node) + " has no probabilities while the decision " +
+		model.Label(decision) + " is open. Give a strategy, or add the action taken there to the evidence (nodes)."}
+}
+
+// played is the model with every decision as a chance node that follows a strategy. Its policies need not be shared as the model's are.
 func (m *Model) played(strategy model.Strategy, b *budget.Budget) (*diagram.Diagram, error) {
 	p := &Problem{Model: m, given: m.Drawn}
-	if _, _, err := p.Playing(strategy, b); err != nil {
-		return nil, err
-	}
-	p, err := p.Fixing(strategy, b)
+	d, policies, err := p.Playing(strategy, b)
 	if err != nil {
 		return nil, err
 	}
-	return p.given, nil
+	return p.asChances(d, policies, b)
 }
 
 // conditioned is a tree with the evidence entered, that has some nodes. It also gives the logarithm of the evidence's probability.

@@ -5,14 +5,19 @@
 package plan
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"sync"
 
+	"limid/core/internal/budget"
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
 	"limid/core/internal/graph"
 	"limid/core/internal/posterior"
 	"limid/core/model"
+	"limid/core/query"
+	"limid/internal/lean"
 )
 
 // A Model has been checked and drawn. A node's ID is its index in the model. It serves one call at a time.
@@ -31,9 +36,15 @@ type Model struct {
 	// unconditioned is the problem without evidence, once it has been asked for.
 	unconditioned *Problem
 	shapes        *shapes
+
+	// A model with steps comes in two forms: its opening, and the whole. Each makes the other when that is first needed.
+	hasOther bool
+	other    *Model
+	// built is nil in a model that is never solved as a process, such as one of many draws.
+	built *built
 }
 
-// Compile checks a model, which must not change while the result is in use.
+// Compile checks a model, which must not change while the result is in use. One with steps gives its opening.
 func Compile(source *model.Model) (*Model, error) { return compile(source, &shapes{}) }
 
 // Variant compiles a model that differs a little from m, and shares its plans.
@@ -48,11 +59,71 @@ func CompileWork(source *model.Model) (work int64) {
 }
 
 func compile(source *model.Model, kept *shapes) (*Model, error) {
-	checked, err := model.Check(source)
+	checked, err := model.CheckOpening(source)
 	if err != nil {
 		return nil, err
 	}
-	return drawn(checked, kept)
+	m, err := inEitherForm(checked, kept, &built{})
+	if err != nil || !m.IsOpening() || !slices.ContainsFunc(m.ZeroRows, func(rows []int) bool { return rows != nil }) {
+		return m, err
+	}
+	// Whether an all-zero row can occur depends on the number of steps. In a model that cannot be written out, its process shows that.
+	_, err = m.Whole(budget.New(context.Background(), budget.Limits{Memory: query.DefaultMemory}))
+	if failure, is := errors.AsType[*model.Error](err); is && (failure.Code == model.TooLarge || m.IsEndless()) {
+		err = nil
+	}
+	return m, err
+}
+
+func inEitherForm(checked *model.Checked, kept *shapes, built *built) (*Model, error) {
+	m, err := drawn(checked, kept)
+	m.hasOther, m.built = checked.Written.Steps > 0, built
+	return m, err
+}
+
+// IsEndless reports whether the model has no last step, and so no whole.
+func (m *Model) IsEndless() bool { return m.Written.Steps == model.Forever }
+
+// Whole is the model with every step written out. It claims the memory of that, and of the plans that a solve makes for each node.
+func (m *Model) Whole(b *budget.Budget) (*Model, error) {
+	// A node takes about nodeBytes from its name to its policy. The runtime's own memory has room for a few thousand.
+	const nodeBytes, freeBytes = 4000, 32 << 20
+	if m.IsEndless() {
+		return nil, &model.Error{Code: model.InvalidModel, Path: "steps", Message: `This function cannot take an endless model yet. Give "steps" a number (steps).`}
+	}
+	size := m.WholeSize()
+	if bytes := max(nodeBytes*size.Nodes+8*size.Held-freeBytes, 0); !b.Reserve(bytes) {
+		return nil, TooLarge(lean.Sprintf("With its %d nodes written out, the model", int64(size.Nodes)), bytes, b, "Raise memoryLimit, or use fewer steps.")
+	}
+	if !m.IsOpening() {
+		return m, nil
+	}
+	return m.inOtherForm(m.Checked.Whole)
+}
+
+// opening is nil for a model that has none.
+func (m *Model) opening() (*Model, error) {
+	if m.IsOpening() {
+		return m, nil
+	} else if !m.hasOther {
+		return nil, nil
+	}
+	return m.inOtherForm(func() (*model.Checked, error) { return m.Opening(model.LeastSpan) })
+}
+
+func (m *Model) inOtherForm(check func() (*model.Checked, error)) (*Model, error) {
+	if m.other != nil {
+		return m.other, nil
+	}
+	checked, err := check()
+	if err != nil {
+		return nil, err
+	}
+	other, err := inEitherForm(checked, m.shapes, m.built)
+	if err == nil {
+		m.other, other.other = other, m
+	}
+	return other, err
 }
 
 // With is the model at other values of some parameters. It shares m's plans, and every table that uses no parameter.
@@ -64,12 +135,15 @@ func (m *Model) With(values map[string]float64) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return drawn(checked, m.shapes)
+	return inEitherForm(checked, m.shapes, &built{})
 }
 
 // Weighted is the model with other weights for its criteria. It shares m's plans.
 func (m *Model) Weighted(weights []float64) (*Model, error) {
-	return drawn(m.Checked.Weighted(weights), m.shapes)
+	if m.built == nil {
+		return drawn(m.Checked.Weighted(weights), m.shapes)
+	}
+	return inEitherForm(m.Checked.Weighted(weights), m.shapes, m.built)
 }
 
 func drawn(checked *model.Checked, kept *shapes) (*Model, error) {
@@ -77,6 +151,9 @@ func drawn(checked *model.Checked, kept *shapes) (*Model, error) {
 	m.draw()
 	m.decisions = m.Drawn.Decisions()
 	m.fullRecall, m.network = sync.OnceValue(func() *graph.Recall { return graph.FullRecall(m.Drawn) }), sync.OnceValue(m.newNetwork)
+	if m.IsOpening() {
+		return m, nil
+	}
 	return m, m.checkZeroRows()
 }
 
@@ -87,6 +164,10 @@ func (m *Model) Sees(decision, v factor.Var) bool {
 
 // Sight names all that a decision may observe.
 func (m *Model) Sight(decision string) ([]string, error) {
+	m, err := m.Whole(budget.Unmetered())
+	if err != nil {
+		return nil, err
+	}
 	i, err := m.Find("decision", decision)
 	if err != nil || m.Nodes[i].Type != model.Decision {
 		return nil, err
@@ -136,6 +217,7 @@ func (m *Model) draw() {
 	nodes := make([]diagram.Node, 0, len(m.Nodes))
 	var utilities []*factor.Table
 	agents, _ := m.Agents()
+	masks := map[*bool]mask{}
 	for _, i := range m.earliestFirst() {
 		family := m.ParentsOf(i)
 		switch n := &m.Nodes[i]; n.Type {
@@ -151,8 +233,8 @@ func (m *Model) draw() {
 			}
 		case model.Decision:
 			nodes = append(nodes, diagram.Node{Var: m.Var(i), Parents: family, Agent: agents[i], Policy: m.Policies[i]})
-			if slices.Contains(n.Allowed, false) {
-				m.allowed[m.Var(i)] = factor.Trim(indicator(family.With(m.Var(i)), n.Allowed), 1)
+			if n.Allowed != nil {
+				m.addAllowed(append(slices.Clip(family), m.Var(i)), n.Allowed, masks)
 			}
 		}
 	}
@@ -183,14 +265,35 @@ func (m *Model) earliestFirst() []int {
 	return order
 }
 
-func indicator(scope factor.Scope, flags []bool) *factor.Table {
-	values := make([]float64, len(flags))
-	for i, flag := range flags {
-		if flag {
-			values[i] = 1
+// A mask is the allowed actions of some family, over the variables that matter.
+type mask struct {
+	family  factor.Scope
+	allowed *factor.Table
+}
+
+// addAllowed notes what a decision allows, if it forbids anything. Steps that share their flags share a table.
+func (m *Model) addAllowed(family factor.Scope, flags []bool, masks map[*bool]mask) {
+	known, met := masks[&flags[0]]
+	if !met || !slices.EqualFunc(known.family, family, func(v, w factor.Var) bool { return v.Size == w.Size }) {
+		if known = (mask{family: family}); slices.Contains(flags, false) {
+			known.allowed = factor.Filled(family, 0)
+			for i, flag := range flags {
+				if flag {
+					known.allowed.Values[i] = 1
+				}
+			}
+			known.allowed = factor.Trim(known.allowed, 1)
 		}
+		masks[&flags[0]] = known
 	}
-	return factor.Given(scope, values)
+	if known.allowed == nil {
+		return
+	}
+	scope := slices.Clone(known.allowed.Scope)
+	for k, v := range scope {
+		scope[k] = family[slices.Index(known.family, v)]
+	}
+	m.allowed[family[len(family)-1]] = factor.Given(scope, known.allowed.Values)
 }
 
 // centred takes a constant out of a utility whose differences would drown in it.

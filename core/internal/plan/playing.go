@@ -47,6 +47,14 @@ func (p *Problem) Fixing(named model.Strategy, b *budget.Budget) (*Problem, erro
 	if err := p.CheckSharing(named); err != nil {
 		return nil, err
 	}
+	if d, err = p.asChances(d, strategy, b); err != nil {
+		return nil, err
+	}
+	return &Problem{Model: p.Model, Findings: p.Findings, Known: p.Known, given: d, fixed: named}, nil
+}
+
+// asChances turns the decisions that a strategy has policies for into chance nodes.
+func (p *Problem) asChances(d *diagram.Diagram, strategy diagram.Strategy, b *budget.Budget) (*diagram.Diagram, error) {
 	tables, _ := sample.Tabulate(d, strategy, budget.Unlimited, b.Unstoppable())
 	nodes := slices.Clone(d.Nodes)
 	var bytes float64
@@ -64,7 +72,7 @@ func (p *Problem) Fixing(named model.Strategy, b *budget.Budget) (*Problem, erro
 		}
 		nodes[i] = diagram.Certain(n.Var, tables[n.Var].Choices)
 	}
-	return &Problem{Model: p.Model, Findings: p.Findings, Known: p.Known, given: diagram.New(nodes, d.Utilities), fixed: named}, nil
+	return diagram.New(nodes, d.Utilities), nil
 }
 
 // Unconstrained moves a strategy's policies to the decisions that the schedule knows. It leaves out those with memory.
@@ -83,6 +91,7 @@ func (p *Problem) following(named model.Strategy) (*diagram.Diagram, diagram.Str
 	if err := p.CheckStrategy(named); err != nil {
 		return nil, nil, err
 	}
+	named = p.Unfolded(named)
 	strategy, quotas := diagram.Strategy{}, map[string]*diagram.Quota{}
 	for _, decision := range p.given.Decisions() {
 		given, exists := named[p.Nodes[decision.ID].Name]
@@ -114,7 +123,7 @@ func (p *Problem) following(named model.Strategy) (*diagram.Diagram, diagram.Str
 		nodes[i].Parents = reads[n.Var]
 		for _, v := range nodes[i].Parents {
 			if !p.Sees(n.Var, v) {
-				return nil, nil, p.policyError(n.Var, "its policy observes %s, which it does not see. Add that to its parents, or leave it out of the policy", p.Name(v))
+				return nil, nil, p.unseen(n.Var, v)
 			}
 		}
 	}
@@ -193,6 +202,10 @@ func (p *Problem) checkAllowed(decision factor.Var, policy diagram.Policy) error
 		}
 	}
 	return nil
+}
+
+func (p *Problem) unseen(decision, v factor.Var) error {
+	return p.policyError(decision, "its policy observes %s, which it does not see. Add that to its parents, or leave it out of the policy", p.Name(v))
 }
 
 func (p *Problem) policyError(decision factor.Var, format string, args ...any) error {

@@ -23,7 +23,17 @@ type Problem struct {
 	// fixed has the policies that given follows already.
 	fixed   model.Strategy
 	lowered *diagram.Diagram
+	// guardBytes is the memory of the guards in lowered.
+	guardBytes float64
 }
+
+// Open is the problem before its findings are entered. It is all that a process needs.
+func (m *Model) Open(findings query.Findings) *Problem {
+	return &Problem{Model: m, Findings: m.applying(findings)}
+}
+
+// IsEntered reports whether the problem comes from Given.
+func (p *Problem) IsEntered() bool { return p.given != nil }
 
 // Given enters the model's findings, as a call's override them: their ancestors get the numbers of their posterior.
 func (m *Model) Given(findings query.Findings, b *budget.Budget) (*Problem, error) {

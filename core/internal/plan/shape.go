@@ -59,6 +59,7 @@ func (p *Problem) Input(anonymous bool, b *budget.Budget) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
+	b.Reserve(p.guardBytes)
 	s := p.shapes.find(d, p.Recall != model.Limited, anonymous)
 	for i, t := range slices.Concat(d.Tables(), d.Utilities) {
 		s.inputs[i].Values = t.Values

@@ -147,5 +147,6 @@ func (s *Stack) weighted(i int) *factor.Table {
 func (m *Model) WithoutCriteria() *Model {
 	plain, checked, unrolled := *m, *m.Checked, *m.Model
 	plain.Checked, checked.Model, unrolled.Criteria, plain.unconditioned = &checked, &unrolled, nil, nil
+	plain.hasOther, plain.other, plain.built = false, nil, nil
 	return &plain
 }

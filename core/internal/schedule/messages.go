@@ -61,13 +61,13 @@ func (r *run) planning() *budget.Budget {
 	if r.Effort == 0 {
 		return r.budget
 	}
-	return r.budget.Capped(exactEfforts * r.Effort)
+	return r.budget.Capped(ExactEfforts * r.Effort)
 }
 
 // exactWork is the most that a job may spend on one exact computation.
 func (j *Job) exactWork(b *budget.Budget) float64 {
 	if j.Effort > 0 {
-		return exactEfforts * float64(j.Effort)
+		return ExactEfforts * float64(j.Effort)
 	}
 	return 0.75 * float64(b.Left())
 }

@@ -124,8 +124,8 @@ var table = []row{
 
 // Exact messages.
 const (
-	// exactEfforts is how many times its Effort a job may spend on messages that end in a proof.
-	exactEfforts = 10
+	// ExactEfforts is how many times its Effort a job may spend on messages that end in a proof.
+	ExactEfforts = 10
 	// partialShare is the share of its Effort for messages that leave something to search.
 	partialShare = 0.5
 	// Below quickWork, about half a second, messages run at once, with no interim strategy.

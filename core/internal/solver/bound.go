@@ -3,6 +3,7 @@ package solver
 import (
 	"cmp"
 	"context"
+	"math"
 
 	"limid/core/internal/budget"
 	"limid/core/internal/diagram"
@@ -15,11 +16,22 @@ import (
 
 // Bound finds a value that no strategy exceeds.
 func Bound(ctx context.Context, m *plan.Model, o query.Options) (*query.Ceiling, error) {
-	c, err := Begin(ctx, m, o, boundMethods...)
+	c, err := Open(ctx, m, o, boundMethods...)
 	if err != nil {
 		return nil, err
 	}
-	p, err := c.Fixing(o.Fixed, c.Budget)
+	if report := o.OnProgress; report != nil {
+		c.Options.OnProgress = func(p query.Progress) {
+			report(query.Progress{ExpectedUtility: math.NaN(), UpperBound: p.UpperBound, Elapsed: p.Elapsed})
+		}
+	}
+	s, known, err := c.solveProcess(ctx)
+	if err != nil {
+		return nil, err
+	} else if s != nil {
+		return CeilingOf(s), nil
+	}
+	p, err := c.Fixing(c.Options.Fixed, c.Budget)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +54,12 @@ func Bound(ctx context.Context, m *plan.Model, o query.Options) (*query.Ceiling,
 	if result.Proven {
 		stop = query.ByProof
 	}
-	return &query.Ceiling{UpperBound: result.Bound, Exact: result.Proven, StoppedBy: stop, Recall: c.recall(), Findings: c.Findings, Stats: c.stats(result)}, nil
+	return &query.Ceiling{UpperBound: min(result.Bound, known), Exact: result.Proven, StoppedBy: stop, Recall: c.recall(), Findings: c.Findings, Stats: c.stats(result)}, nil
+}
+
+// CeilingOf is what a solution says of the bound.
+func CeilingOf(s *query.Solution) *query.Ceiling {
+	return &query.Ceiling{UpperBound: s.UpperBound, Exact: s.Status == query.Optimal, StoppedBy: s.StoppedBy, Recall: s.Recall, Findings: s.Findings, Stats: s.Stats}
 }
 
 func (c *Call) planBound(d *diagram.Diagram, r *record.Record, b *budget.Budget) bound.Planned {

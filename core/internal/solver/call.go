@@ -43,44 +43,73 @@ func (c *Call) Limit() query.Stop {
 	return query.ByWork
 }
 
-// Begin checks the options, of which the method must be one of those given, and enters the evidence.
-func Begin(ctx context.Context, m *plan.Model, o query.Options, methods ...query.Method) (*Call, error) {
-	c, err := begin(ctx, o, methods...)
+// Open checks the options, of which the method must be one of those given. The model stays in its form, and no evidence is entered.
+func Open(ctx context.Context, m *plan.Model, o query.Options, methods ...query.Method) (*Call, error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	err := check(o, methods)
 	if err == nil {
 		m, err = m.With(o.Values)
 	}
-	if err == nil {
-		err = m.RequireValues()
+	if err != nil {
+		return nil, err
 	}
+	o = withDefaults(o)
+	limits := budget.Limits{Time: o.TimeLimit, Work: o.WorkLimit, Memory: o.MemoryLimit, Began: o.Began, Yield: o.Yield}
+	c := &Call{Options: o, Budget: budget.New(ctx, limits)}
+	c.Problem = m.Open(c.OwnFindings())
+	return c, nil
+}
+
+// Begin is Open followed by Enter.
+func Begin(ctx context.Context, m *plan.Model, o query.Options, methods ...query.Method) (*Call, error) {
+	c, err := Open(ctx, m, o, methods...)
 	if err == nil {
-		c.Problem, err = m.Given(findingsOf(o), c.Budget)
+		err = c.Enter()
 	}
 	return c, err
 }
 
-// begin leaves the problem to the caller.
-func begin(ctx context.Context, o query.Options, methods ...query.Method) (*Call, error) {
-	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
+// Enter writes out every step, also of the policies in the options, and enters the evidence.
+func (c *Call) Enter() error {
+	if c.IsEntered() {
+		return nil
 	}
-	if err := check(o, methods); err != nil {
-		return nil, err
+	m, err := c.Whole(c.Budget)
+	if err == nil {
+		err = cmp.Or(m.RequireValues(), m.CheckStrategy(c.Options.Fixed), m.CheckStrategy(c.Options.Start))
 	}
-	o = withDefaults(o)
-	return &Call{Options: o, Budget: budget.New(ctx, budget.Limits{Time: o.TimeLimit, Work: o.WorkLimit, Memory: o.MemoryLimit, Began: o.Began, Yield: o.Yield})}, nil
+	if err != nil {
+		return err
+	}
+	p, err := m.Given(c.OwnFindings(), c.Budget)
+	if err == nil {
+		c.Problem, c.Options.Fixed, c.Options.Start = p, m.Unfolded(c.Options.Fixed), m.Unfolded(c.Options.Start)
+	}
+	return err
 }
 
-func findingsOf(o query.Options) query.Findings {
-	return query.Findings{Evidence: o.Evidence, Likelihoods: o.Likelihoods}
+// OwnFindings are those that the call adds to the model's own.
+func (c *Call) OwnFindings() query.Findings {
+	return query.Findings{Evidence: c.Options.Evidence, Likelihoods: c.Options.Likelihoods}
 }
 
 // Completed is a strategy with the fixed policies in the place of its own.
 func (c *Call) Completed(s model.Strategy) model.Strategy {
+	if c.IsEntered() && c.Written.Steps > 0 && c.CheckStrategy(s) == nil {
+		s = c.Unfolded(s)
+	}
 	if len(c.Options.Fixed) == 0 {
 		return s
 	}
 	whole := model.Strategy{}
-	maps.Copy(whole, s)
+	for name, policy := range s {
+		// A policy that is fixed under a decision's own name takes the place of all its steps.
+		if n := c.Names().Node(name); n == nil || c.Options.Fixed[n.Name].Actions == nil {
+			whole[name] = policy
+		}
+	}
 	maps.Copy(whole, c.Options.Fixed)
 	return whole
 }

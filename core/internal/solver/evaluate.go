@@ -14,7 +14,7 @@ import (
 
 // Evaluate finds the expected utility of a strategy: exactly where that fits, and otherwise by simulation.
 func Evaluate(ctx context.Context, m *plan.Model, s model.Strategy, o query.Options) (*query.Evaluation, error) {
-	c, err := Begin(ctx, m, o, query.Auto)
+	c, err := Open(ctx, m, o, query.Auto)
 	if err != nil {
 		return nil, err
 	}
@@ -27,11 +27,14 @@ func Evaluate(ctx context.Context, m *plan.Model, s model.Strategy, o query.Opti
 
 // Evaluation is Value with its Breakdown.
 func (c *Call) Evaluation(s model.Strategy) (query.Evaluation, error) {
+	if value, done, err := c.evaluateProcess(s, true); done {
+		return value, err
+	}
 	whole := c.Budget
 	if c.Criteria != nil {
 		c.Budget = whole.Share(1 / float64(1+len(c.Criteria)))
 	}
-	value, err := c.Value(s)
+	value, err := c.wholeValue(s)
 	if c.Budget = whole; err == nil {
 		value.Details, err = c.Breakdown(s)
 	}
@@ -41,6 +44,13 @@ func (c *Call) Evaluation(s model.Strategy) (query.Evaluation, error) {
 
 // Value is Evaluate within a call.
 func (c *Call) Value(s model.Strategy) (query.Evaluation, error) {
+	if value, done, err := c.evaluateProcess(s, false); done {
+		return value, err
+	}
+	return c.wholeValue(s)
+}
+
+func (c *Call) wholeValue(s model.Strategy) (query.Evaluation, error) {
 	d, strategy, err := c.Playing(c.Completed(s), c.Budget)
 	if err != nil {
 		return query.Evaluation{}, err

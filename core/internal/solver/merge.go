@@ -27,7 +27,7 @@ func Merge(ctx context.Context, m *plan.Model, solutions []*query.Solution, o qu
 	merged.Slice = query.Slice{}
 	stats.Method, stats.Width, stats.Submodels = merged.Stats.Method, merged.Stats.Width, merged.Stats.Submodels
 	if claim.StandardError > 0 && len(solutions) > 1 {
-		c, err := Begin(ctx, m, o, SolveMethods...)
+		c, err := Open(ctx, m, o, SolveMethods...)
 		if err != nil {
 			return nil, 0, err
 		}

@@ -21,7 +21,7 @@ func Solve(ctx context.Context, m *plan.Model, o query.Options) (*query.Solution
 
 // Worth is Solve without the strategy, which is often most of the work.
 func Worth(ctx context.Context, m *plan.Model, o query.Options) (*query.Solution, error) {
-	return solve(ctx, m, o, o.Start == nil, false)
+	return solve(ctx, m, o, true, false)
 }
 
 // Find is Solve with little of the work spent on the bound.
@@ -30,15 +30,31 @@ func Find(ctx context.Context, m *plan.Model, o query.Options) (*query.Solution,
 }
 
 func solve(ctx context.Context, m *plan.Model, o query.Options, valueOnly, strategyFirst bool) (*query.Solution, error) {
-	c, err := Begin(ctx, m, o, SolveMethods...)
+	c, err := Open(ctx, m, o, SolveMethods...)
 	if err != nil {
 		return nil, err
 	}
+	s, bound, err := c.solveProcess(ctx)
+	if s == nil && err == nil {
+		s, err = c.solveWhole(ctx, bound, valueOnly, strategyFirst)
+		if err == nil && m.IsOpening() {
+			s.Strategy = c.Folded(s.Strategy)
+		}
+	} else if err == nil && !m.IsOpening() {
+		s.Strategy = c.Unfolded(s.Strategy)
+	}
+	return s, err
+}
+
+// solveWhole works on the diagram with every step written out. It takes a bound that is known already.
+func (c *Call) solveWhole(ctx context.Context, bound float64, valueOnly, strategyFirst bool) (*query.Solution, error) {
+	o := c.Options
 	p, err := c.Fixing(o.Fixed, c.Budget)
 	if err != nil {
 		return nil, err
 	}
-	job, start := c.job(), record.Claim{Value: math.Inf(-1), Bound: math.Inf(1)}
+	job, start := c.job(), record.Claim{Value: math.Inf(-1), Bound: bound}
+	valueOnly = valueOnly && o.Start == nil
 	job.Goal, job.Method = goalOf(c.Options)
 	job.ValueOnly, job.StrategyFirst = valueOnly, strategyFirst
 	if report := job.Progress; report != nil {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"limid/core/internal/analysis"
+	"limid/core/internal/budget"
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
 	"limid/core/internal/goal"
@@ -28,26 +29,32 @@ func Analyze(ctx context.Context, m *plan.Model, o query.AnalysisOptions) (*quer
 	if o.MaxRows < 0 {
 		return nil, solver.InvalidOption("maxRows", "maxRows must not be negative.")
 	}
-	s, err := newStudy(ctx, m, o.Options)
+	s, err := openStudy(ctx, m, o.Options)
 	if err != nil {
 		return nil, err
 	}
-	a.Findings = s.Findings
-	job := analysis.Job{Problem: s.Problem, Alpha: a.Alpha, Rows: o.MaxRows, Seed: o.Seed}
-	if a.Strategy == nil {
+	if a.Findings = s.Findings; a.Strategy == nil {
 		if a.Solution, err = s.solve(solver.Solve, s.Model, 0.6); err != nil {
 			return nil, err
 		}
-		a.Strategy, job.Known = a.Solution.Strategy, &sample.Estimate{Mean: a.Solution.ExpectedUtility, StandardError: a.Solution.StandardError}
+		a.Strategy = a.Solution.Strategy
 	}
 	a.Strategy = s.Completed(a.Strategy)
-	if job.Diagram, job.Strategy, err = s.Playing(a.Strategy, s.Budget); err != nil {
-		return nil, err
-	}
+	job := analysis.Job{Alpha: a.Alpha, Rows: o.MaxRows, Seed: o.Seed}
 	if s.Options.TimeLimit == 0 && s.Options.WorkLimit == 0 {
 		job.Effort = 2 * query.DefaultWork
 	}
-	report := analysis.Run(job, s.Budget)
+	var report analysis.Report
+	done := false
+	if prefersProcess(s.Call) || s.Enter() != nil {
+		report, done, err = s.explainProcess(a, job)
+	}
+	if !done {
+		report, err = s.explainWhole(a, job)
+	}
+	if err != nil {
+		return nil, err
+	}
 	if variance := report.Risk.Variance; !(variance.Mean+variance.StandardError <= math.MaxFloat64) {
 		return nil, &model.Error{Code: model.TooLarge, Message: "The variance of the total utility is beyond the largest number, 1.8e+308. Give the utilities in a larger unit."}
 	}
@@ -80,13 +87,61 @@ func Analyze(ctx context.Context, m *plan.Model, o query.AnalysisOptions) (*quer
 	for _, outcome := range report.Risk.Outcomes {
 		a.Distribution = append(a.Distribution, query.Outcome{Utility: outcome.Utility, Probability: estimateOf(outcome.Probability)})
 	}
+	return a, nil
+}
+
+// explainWhole also fills in the marginals and the action values, as explainProcess does.
+func (s *study) explainWhole(a *query.Analysis, job analysis.Job) (report analysis.Report, err error) {
+	if job.Problem = s.Problem; a.Solution != nil {
+		job.Known = &sample.Estimate{Mean: a.Solution.ExpectedUtility, StandardError: a.Solution.StandardError}
+	}
+	if job.Diagram, job.Strategy, err = s.Playing(a.Strategy, s.Budget); err != nil {
+		return report, err
+	}
+	report = analysis.Run(job, s.Budget)
 	a.Marginals, a.ActionValues = s.marginals(job.Diagram, report.Marginals), map[string]query.ActionValues{}
 	for _, policy := range report.Policies {
-		if !m.IsMemory(policy.Decision) {
-			a.ActionValues[m.Nodes[policy.Decision.ID].Name] = s.actionValues(policy)
+		if !s.IsMemory(policy.Decision) {
+			a.ActionValues[s.Nodes[policy.Decision.ID].Name] = s.actionValues(policy)
 		}
 	}
-	return a, nil
+	return report, nil
+}
+
+// explainProcess reports whether it is done. Otherwise the study is entered.
+func (s *study) explainProcess(a *query.Analysis, job analysis.Job) (report analysis.Report, done bool, err error) {
+	done, err = s.WithProcess(plan.Request{Fixed: a.Strategy, IsValued: true, Traces: true}, func(p *plan.Process) error {
+		runs, err := p.Playing(a.Strategy)
+		if err != nil {
+			return err
+		}
+		t, err := analysis.NewTrace(p, solver.ProblemOf(p, runs), s.Budget)
+		if err != nil {
+			return err
+		}
+		value, err := s.ValueIn(t.Problem)
+		if err != nil {
+			return err
+		} else if a.Solution != nil {
+			value = query.Estimate{Value: a.Solution.ExpectedUtility, Error: a.Solution.StandardError}
+		}
+		report.Value, report.Beliefs = sample.Estimate{Mean: value.Value, StandardError: value.Error}, analysis.Exact
+		a.Marginals = map[string][]query.Estimate{}
+		for name, marginal := range t.Marginals(func(name string) bool { return isReported(p, name) }) {
+			for _, probability := range marginal {
+				a.Marginals[name] = append(a.Marginals[name], query.Estimate{Value: probability})
+			}
+		}
+		if a.ActionValues, err = t.ActionValues(job.Rows); err != nil {
+			return err
+		}
+		sampling := s.Budget.Capped(cmp.Or(job.Effort/8, budget.Unlimited))
+		if report.Risk, report.Runs = t.Risk(job.Alpha, job.Seed, sampling); report.Runs > 0 {
+			report.Stop = sampling.Stopped()
+		}
+		return nil
+	})
+	return report, done, err
 }
 
 func estimateOf(e sample.Estimate) query.Estimate {

@@ -81,7 +81,7 @@ func (d *draws) problem() (_ *plan.Problem, err error) {
 		logs := byDraw(d.Count, func(i int) float64 { return d.pool[i].logLikelihood })
 		least := slices.Min(logs)
 		odds := byDraw(d.Count, func(i int) float64 { return exp(least-logs[i]) / float64(d.Count) })
-		d.stacked, err = d.Stack.Model(odds).Given(d.findings(), d.Budget.Unstoppable())
+		d.stacked, err = d.Stack.Model(odds).Given(d.OwnFindings(), d.Budget.Unstoppable())
 	}
 	return d.stacked, err
 }

@@ -85,7 +85,10 @@ type inquiry struct {
 }
 
 func newInquiry(ctx context.Context, m *plan.Model, decision string, o query.Options) (*inquiry, error) {
-	s, err := newStudy(ctx, m, o)
+	s, err := openStudy(ctx, m, o)
+	if err == nil {
+		err = s.enter("The value of information")
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +97,7 @@ func newInquiry(ctx context.Context, m *plan.Model, decision string, o query.Opt
 		return nil, err
 	}
 	_, taken := s.Known[s.Var(i)]
-	_, fixed := o.Fixed[decision]
+	_, fixed := s.Options.Fixed[decision]
 	switch decision := model.Label(decision); {
 	case s.Nodes[i].Type != model.Decision:
 		return nil, solver.InvalidOption("decision", "%s is no decision, so it observes nothing. Name a decision (decision).", decision)

@@ -32,6 +32,12 @@ func (s *study) entries(p query.Parameter, path string, most int) ([]entry, erro
 		e, err := s.parameter(p, path)
 		return []entry{e}, err
 	}
+	if s.IsEndless() {
+		return nil, solver.InvalidOption(path+"node", `An endless model cannot vary one entry of a table yet. Give that entry a name in "parameters", and vary that (%snode).`, path)
+	}
+	if err := s.Enter(); err != nil {
+		return nil, err
+	}
 	i, err := s.Find(path+"node", p.Node)
 	if err != nil {
 		return nil, err

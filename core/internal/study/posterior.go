@@ -229,7 +229,7 @@ func (s *sampler) next() (x draw, err error) {
 func (s *sampler) weigh(x *draw) error {
 	m, err := s.at(*x)
 	if err == nil {
-		x.logLikelihood, err = m.LogLikelihood(s.findings(), s.Budget)
+		x.logLikelihood, err = m.LogLikelihood(s.OwnFindings(), s.Budget)
 	}
 	return err
 }

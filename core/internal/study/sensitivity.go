@@ -133,7 +133,7 @@ func samePolicy(p, q model.Policy) bool {
 	if p.Rule != nil || q.Rule != nil || p.Controller != nil || q.Controller != nil {
 		return reflect.DeepEqual(p, q)
 	}
-	return slices.Equal(p.Table, q.Table) && slices.EqualFunc(p.Observes, q.Observes, func(v, w model.Variable) bool { return v.Name == w.Name })
+	return model.SameTable(p, q)
 }
 
 // A sweep draws a Curve from left to right.
@@ -242,10 +242,15 @@ func (w *sweep) change(at query.Point, strategy model.Strategy) {
 		c.Changes, c.Strategies = c.Changes[:last], c.Strategies[:last+1]
 	}
 	change, before := query.Change{Point: at}, c.Strategies[len(c.Strategies)-1]
-	for _, n := range w.Nodes {
-		if !samePolicy(before[n.Name], strategy[n.Name]) {
-			change.Decisions = append(change.Decisions, n.Name)
+	// Each may have policies for steps that the other leaves to the decision's own name.
+	differing := model.Strategy{}
+	for _, pair := range [][2]model.Strategy{{before, strategy}, {strategy, before}} {
+		for name, policy := range pair[0] {
+			if !samePolicy(policy, w.PolicyOf(pair[1], name)) {
+				differing[name] = policy
+			}
 		}
 	}
+	change.Decisions = model.InOrder(w.Names(), differing)
 	c.Changes, c.Strategies = append(c.Changes, change), append(c.Strategies, strategy)
 }

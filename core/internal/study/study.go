@@ -36,18 +36,29 @@ func forSeries(o query.Options) query.Options {
 	return o
 }
 
-// newPlainStudy is newStudy for a function that needs the plain expectation.
+// newPlainStudy is openStudy for a function that needs the plain expectation.
 func newPlainStudy(ctx context.Context, m *plan.Model, o query.Options, function string) (*study, error) {
 	if !goal.IsPlain(o) {
 		return nil, solver.InvalidOption("", "%s takes neither constraints nor risk. Leave them out.", function)
 	}
-	return newStudy(ctx, m, o)
+	return openStudy(ctx, m, o)
 }
 
-func newStudy(ctx context.Context, m *plan.Model, o query.Options) (*study, error) {
+// enter is Enter for a function that cannot do without every step written out.
+func (s *study) enter(function string) error {
+	if s.IsEndless() {
+		return &model.Error{Code: model.InvalidModel, Path: "steps", Message: function + ` cannot take an endless model yet. Give "steps" a number (steps).`}
+	}
+	return s.Enter()
+}
+
+func openStudy(ctx context.Context, m *plan.Model, o query.Options) (*study, error) {
 	plain := o
 	plain.Constraints, plain.Risk = nil, nil
-	c, err := solver.Begin(ctx, m, plain, solver.SolveMethods...)
+	c, err := solver.Open(ctx, m, plain, solver.SolveMethods...)
+	if err == nil && !m.IsOpening() {
+		err = c.Enter()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +126,7 @@ func (s *study) solve(by solving, m *plan.Model, share float64) (*query.Solution
 }
 
 func (s *study) evaluate(m *plan.Model, strategy model.Strategy, share float64) (query.Evaluation, error) {
-	c, err := solver.Begin(s.ctx, m, s.within(m, share), s.Options.Method)
+	c, err := solver.Open(s.ctx, m, s.within(m, share), s.Options.Method)
 	if err != nil {
 		return query.Evaluation{}, err
 	}
@@ -150,11 +161,6 @@ func (s *study) left() float64 {
 		left = min(left, 1-float64(s.Budget.Elapsed())/float64(limit))
 	}
 	return left
-}
-
-// findings are those that the call adds to the model's own.
-func (s *study) findings() query.Findings {
-	return query.Findings{Evidence: s.Options.Evidence, Likelihoods: s.Options.Likelihoods}
 }
 
 // ending is why a series has ended.

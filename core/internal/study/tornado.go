@@ -64,6 +64,11 @@ func (s *study) ranged(parameters []query.Parameter, spread float64) (all []entr
 			parameters = append(parameters, query.Parameter{Name: p.Name})
 		}
 	}
+	if parameters == nil && !s.IsEndless() {
+		if err := s.Enter(); err != nil {
+			return nil, err
+		}
+	}
 	if parameters == nil {
 		for _, n := range s.Nodes {
 			if n.Type != model.Decision && len(n.States) != 1 {
@@ -125,7 +130,7 @@ func (s *study) bar(e entry, base *query.Solution, lead, share float64) (bar que
 // lead is the least that a strategy loses by another action in one row. Actions that tie do not count, and with no others it is 0.
 func (s *study) lead(m *plan.Model, strategy model.Strategy, share float64) (lead float64, err error) {
 	job := analysis.Job{Alpha: 1, Seed: s.Options.Seed, Effort: min(query.DefaultWork, s.Budget.Share(share).Left())}
-	if job.Problem, err = m.Given(s.findings(), s.Budget); err == nil {
+	if job.Problem, err = m.Given(s.OwnFindings(), s.Budget); err == nil {
 		job.Diagram, job.Strategy, err = job.Problem.Playing(strategy, s.Budget)
 	}
 	if err != nil {

@@ -57,6 +57,9 @@ func Uncertainty(ctx context.Context, m *plan.Model, o query.UncertaintyOptions)
 	report := o.OnProgress
 	o.OnProgress = nil
 	s, err := newPlainStudy(ctx, m, forSeries(o.Options), "uncertainty")
+	if err == nil {
+		err = s.enter("uncertainty")
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -136,7 +136,7 @@ func (b *Builder) Finish(recall model.Recall) *model.Model {
 		m.Nodes[i] = n.Node
 	}
 	model.RescaleRows(m)
-	_, err := model.Check(m)
+	_, err := model.CheckOpening(m)
 	if e, failed := errors.AsType[*model.Error](err); failed {
 		// A path into JSON means nothing in another format: the node's line replaces it.
 		line := 1

@@ -1,0 +1,299 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"limid/core/internal/budget"
+	"limid/core/internal/factor"
+	"limid/core/internal/kernel"
+	"limid/core/internal/process"
+	"limid/core/model"
+	"limid/core/query"
+	"limid/internal/lean"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+)
+
+// A Process is a problem as sparse operators, which hold a step that repeats once. Its Problem is of the model's opening.
+type Process struct {
+	*Problem
+	Steps *process.Process
+	// LogLikelihood is that of the findings.
+	LogLikelihood float64
+
+	// vars has the variable of each node of Steps, or the zero Var for one that the model lacks. places is the inverse.
+	vars   []factor.Var
+	places map[factor.Var]int32
+	// criteria has that of each column of the rewards, or -1 in a model that has none.
+	criteria []int
+	claimed  float64
+}
+
+// A Request says what a process is for.
+type Request struct {
+	query.Findings
+	// Fixed has the policies that the process will follow. Unless it IsValued, the other decisions are to be solved.
+	Fixed    model.Strategy
+	IsValued bool
+	// Other, if set, is one more strategy that it must be able to follow.
+	Other model.Strategy
+	// Traces keeps every node in a layer of its own, or those that Nodes names if that is not nil.
+	Traces bool
+	Nodes  []string
+	// IsOnlooker takes the findings as seen while Fixed is played.
+	IsOnlooker bool
+}
+
+// Unsuited says why a model is no process, or a request none for its process. Where the model can be written out, that is no error.
+type Unsuited struct{ Cause *model.Error }
+
+func (u Unsuited) Error() string { return u.Cause.Message }
+
+func unsuited(code model.Code, path, format string, args ...any) error {
+	return Unsuited{&model.Error{Code: code, Path: path, Message: lean.Sprintf(format, args...)}}
+}
+
+// built is what the forms and the weightings of one model keep for their processes.
+type built struct {
+	tables map[tableKey]compressed
+	// steps is the last process without findings, with its key and the work of building it.
+	steps *process.Process
+	key   []int32
+	work  int64
+}
+
+type tableKey struct {
+	first       *float64
+	rows, width int
+}
+
+type compressed struct {
+	numbers  []int32
+	distinct *kernel.Matrix
+}
+
+// errNoSteps spares a model that would gain nothing the work of trying.
+var errNoSteps = unsuited(model.Internal, "", "The model has no steps.")
+
+// Process builds one. It fails with process.ErrTooWide where that does not fit the budget.
+func (m *Model) Process(r Request, b *budget.Budget) (*Process, error) {
+	m, err := m.forProcess(r)
+	if err != nil {
+		return nil, err
+	}
+	e, err := m.resolve(r.Findings)
+	if err == nil && !r.IsOnlooker && len(e.likelihoods) > 0 {
+		_, err = m.openAncestors(e, "For what an onlooker would believe while a strategy is played, use marginals.")
+	}
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{Problem: &Problem{Model: m, Findings: e.applied, Known: e.known}, places: map[factor.Var]int32{}}
+	if r.IsOnlooker {
+		p.Known = nil
+	}
+	nodes, discounts, err := p.nodes(e, r)
+	if err != nil {
+		return nil, err
+	}
+	shape := process.Shape{Span: m.Span(), Repeats: m.Span() < m.Written.Steps, Ends: !m.IsEndless()}
+	if len(e.likelihoods) > 0 {
+		if shape.Detailed = shape.Span + 1; shape.Repeats {
+			shape.Detailed = shape.Span - 1
+		}
+	}
+	conditioned := shape.Detailed
+	if r.Traces {
+		shape.Detailed = shape.Span + 1
+	}
+	if p.Steps = process.Lay(nodes, shape, discounts); !r.IsValued {
+		if err := p.checkSight(r.Fixed); err != nil {
+			return nil, err
+		}
+	}
+	if err := p.build(b); err != nil || conditioned == 0 {
+		return p, err
+	}
+	runs, err := p.Runs(r.Fixed)
+	if err != nil {
+		return nil, err
+	}
+	if p.LogLikelihood = p.Steps.Condition(conditioned, func(s int) process.Choices { return runs[s].Choices }); math.IsInf(p.LogLikelihood, -1) {
+		return nil, e.impossible()
+	}
+	return p, nil
+}
+
+// forProcess is the opening that has all the steps which a request names. A model without steps serves as it is, if its guards would be large.
+func (m *Model) forProcess(r Request) (*Model, error) {
+	const largeGuards = 1 << 20
+	opening, err := m.opening()
+	if opening == nil && err == nil {
+		cells := 0.0
+		for decision, allowed := range m.allowed {
+			cells += allowed.Scope.Cells() * float64(decision.Size)
+		}
+		if cells < largeGuards || m.built == nil {
+			return nil, errNoSteps
+		}
+		return m, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	span := max(opening.SpanFor(maps.Keys(r.Evidence)), opening.SpanFor(maps.Keys(r.Likelihoods)))
+	if m.IsEndless() {
+		span = max(span, opening.SpanFor(slices.Values(r.Nodes)), opening.SpanFor(maps.Keys(r.Fixed)), opening.SpanFor(maps.Keys(r.Other)))
+	}
+	if span == opening.Span() {
+		return opening, nil
+	}
+	checked, err := opening.Opening(span)
+	if err != nil {
+		return nil, err
+	}
+	return inEitherForm(checked, m.shapes, m.built)
+}
+
+// build takes the process that was kept, where that is the same. It charges the same work, so that a call does not depend on those before it.
+func (p *Process) build(b *budget.Budget) error {
+	kept, key, before := p.built, p.Steps.Key(), b.Spent()
+	if p.Steps.Detailed == 0 && kept.steps != nil && slices.Equal(key, kept.key) && kept.steps.Fits(b) {
+		if p.Steps = kept.steps; !b.Spend(kept.work) {
+			return process.ErrTooWide
+		}
+	} else if err := p.Steps.Build(b); err != nil {
+		if impossible, is := errors.AsType[process.ImpossibleRow](err); is {
+			// The row may be that of the node whose row it numbers.
+			v := cmp.Or(p.vars[impossible.Node], p.vars[min(impossible.Node+1, len(p.vars)-1)])
+			return Unsuited{p.ZeroRowError(int(v.ID), impossible.Row)}
+		}
+		return err
+	} else if p.Steps.Detailed == 0 {
+		kept.steps, kept.key, kept.work = p.Steps, key, b.Spent()-before
+	}
+	if b.Reserve(p.Steps.Bytes) {
+		p.claimed = p.Steps.Bytes
+	}
+	return nil
+}
+
+// Release gives back the memory that Process has claimed.
+func (p *Process) Release(b *budget.Budget) { b.ReleaseKept(p.claimed) }
+
+// checkSight refuses a process in which an open decision does not see the state. One that misses only the
+// actions of others may be able to work those out. In an endless model that goes for anything, so it reads all that it sees.
+func (p *Process) checkSight(fixed model.Strategy) error {
+	steps, isPartial := p.Steps, map[int32]bool{}
+	for _, l := range slices.Concat(steps.Segments...) {
+		if !l.IsDecision || p.isFixed(p.vars[l.Node], fixed) {
+			continue
+		}
+		for _, v := range l.Held {
+			if !p.isHidden(l, v) || steps.Nodes[v].IsDecision {
+				continue
+			}
+			if isPartial[steps.Nodes[l.Node].Kind] = true; !p.IsEndless() {
+				return p.hiddenState(l)
+			}
+		}
+	}
+	for i := range steps.Nodes {
+		if n := &steps.Nodes[i]; isPartial[n.Kind] {
+			n.Reads = slices.Concat(n.Reads, n.Observes)
+		}
+	}
+	if len(isPartial) > 0 {
+		p.Steps = process.Lay(steps.Nodes, steps.Shape, steps.Discounts)
+	}
+	return nil
+}
+
+func (p *Process) isFixed(decision factor.Var, fixed model.Strategy) bool {
+	_, given := fixed[p.writtenNode(decision).Name]
+	return given || decision.Size == 1
+}
+
+// isHidden reports whether a decision must do without a variable of its layer.
+func (p *Process) isHidden(l *process.Layer, node int32) bool {
+	decision, v := p.vars[l.Node], p.vars[node]
+	if _, known := p.Known[v]; known || v.Size == 1 {
+		return false
+	}
+	if v.Size == 0 || !p.isNamed(v) {
+		return true
+	}
+	return !p.Drawn.Node(decision).Parents.Has(v) && (p.Policies[decision.ID] > 0 || !p.Sees(decision, v))
+}
+
+func (p *Process) hiddenState(l *process.Layer) error {
+	decision, what := p.writtenNode(p.vars[l.Node]), "all of the state"
+	for _, v := range l.Held {
+		if own := p.vars[v]; p.isHidden(l, v) && own.Size > 0 && p.isNamed(own) {
+			if what = model.Label(p.writtenNode(own).Name); p.Steps.Nodes[v].Step != process.Once && p.Steps.Nodes[v].Step < p.Steps.Nodes[l.Node].Step {
+				what += " of the step before"
+			}
+		}
+	}
+	return unsuited(model.InvalidModel, "steps", `%s does not see %s, and a model with hidden state cannot be endless yet. Let it see that, or give "steps" a number (steps).`, model.Label(decision.Name), what)
+}
+
+func (m *Model) writtenNode(v factor.Var) *model.Node {
+	return &m.Written.Nodes[m.Origin(int(v.ID)).Node]
+}
+
+// Weights has that of each column of the rewards: the model's own, or 1 for just one criterion unless that is -1.
+func (p *Process) Weights(only int) []float64 {
+	weights := make([]float64, len(p.criteria))
+	for column, criterion := range p.criteria {
+		if criterion == only {
+			weights[column] = 1
+		} else if only < 0 {
+			weights[column] = p.Criteria[criterion].Weight
+		}
+	}
+	return weights
+}
+
+// Describe spells out a state of the cycle's first layer.
+func (p *Process) Describe(state int) string {
+	l, values := p.Steps.Segments[p.Steps.Cycle][0], make([]int32, len(p.vars))
+	p.Steps.Decode(l, state, values)
+	var parts []string
+	for _, node := range l.Held {
+		if v := p.vars[node]; v.Size > 0 && p.isNamed(v) {
+			parts = append(parts, model.Label(p.writtenNode(v).Name)+" = "+model.Label(p.Nodes[v.ID].States[values[node]]))
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), "every step")
+}
+
+// CheckRecall refuses a process that is only valued, where the model leaves its recall open and its decisions might gain by it.
+func (p *Process) CheckRecall() error {
+	for _, l := range slices.Concat(p.Steps.Segments...) {
+		if p.Recall == "" && l.IsDecision && slices.ContainsFunc(l.Held, func(v int32) bool { return p.isHidden(l, v) }) && !p.IsEndless() {
+			return p.hiddenState(l)
+		}
+	}
+	return nil
+}
+
+// OpenAncestor names a decision that is not taken, and that affects a node at some step. It is empty if there is none.
+func (p *Process) OpenAncestor(name string) string {
+	at, _ := p.Locate(name)
+	open, met := []int{int(at.Node)}, map[int]bool{}
+	for k := 0; k < len(open); k++ {
+		n := &p.Written.Nodes[open[k]]
+		if _, taken := p.Findings.Evidence[n.Name]; n.Type == model.Decision && !taken && len(n.States) > 1 {
+			return n.Name
+		}
+		for _, parent := range slices.Concat(n.Previous, n.Parents) {
+			if own, _ := p.Locate(parent); !met[int(own.Node)] && n.Type != model.Decision {
+				open, met[int(own.Node)] = append(open, int(own.Node)), true
+			}
+		}
+	}
+	return ""
+}
