@@ -102,6 +102,8 @@ type Progress struct {
 	ExpectedUtility float64
 	UpperBound      float64
 	Elapsed         time.Duration
+	// StandardError is that of ExpectedUtility, where it is simulated.
+	StandardError float64
 	// Draws counts those that Uncertainty has solved. The two values are then means, the bound with the parameters known.
 	Draws int
 	// Points counts the strategies that Frontier has so far. It has no value and no bound.

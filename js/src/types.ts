@@ -210,6 +210,8 @@ export interface Progress {
   expectedUtility: number;
   upperBound: number;
   milliseconds: number;
+  /** That of `expectedUtility`, where it is simulated. */
+  standardError?: number;
   /** In `uncertainty`, how many are solved. The two values are then means, the bound with the parameters known. */
   draws?: number;
   /** In `frontier`, how many it has so far. There is then no value and no bound. */

@@ -103,7 +103,10 @@ for (const [crew, hidden] of [
 ]) {
   test(`rules for a crew of ${crew} that sees ${hidden ? "only lights" : "the machines"} are too`, async () => {
     const model = workshop({ machines: 30, steps: 3, crew, hidden });
-    const { strategy, status, standardError, expectedUtility } = await check(model, { workLimit: 4e8 }, 400);
+    const reports = [];
+    const options = { workLimit: 4e8, onProgress: (progress) => reports.push(progress) };
+    const { strategy, status, standardError, expectedUtility } = await check(model, options, 400);
+    assert.ok(reports.at(-1).standardError > 0);
     assert.equal(status, "feasible");
     assert.ok(standardError > 0);
     assert.equal(strategy["fix0.0"].quota.atMost, crew);

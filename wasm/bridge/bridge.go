@@ -124,6 +124,9 @@ func (b *bridge) answer(o order, began time.Time) []byte {
 		defer cancel()
 		request.OnProgress = func(p core.Progress) {
 			report := vert.ValueOf(progress{p.ExpectedUtility, p.UpperBound, call.Milliseconds(p.Elapsed)}).JSValue()
+			if p.StandardError > 0 {
+				report.Set("standardError", p.StandardError)
+			}
 			if p.Draws > 0 {
 				report.Set("draws", p.Draws)
 			}

@@ -204,6 +204,6 @@ func (c *call) report(claim record.Claim) {
 		now.Value = math.NaN()
 	}
 	if c.Options.OnProgress != nil && !math.IsInf(now.Bound, 0) {
-		c.Options.OnProgress(query.Progress{ExpectedUtility: now.Value, UpperBound: now.Bound, Elapsed: c.Budget.Elapsed()})
+		c.Options.OnProgress(query.Progress{ExpectedUtility: now.Value, StandardError: now.StandardError, UpperBound: now.Bound, Elapsed: c.Budget.Elapsed()})
 	}
 }

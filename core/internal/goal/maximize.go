@@ -60,7 +60,7 @@ func (c *call) maximizeFreely(m *plan.Model, start model.Strategy, work int64, r
 			if math.IsNaN(p.ExpectedUtility) {
 				p.ExpectedUtility = math.Inf(-1)
 			}
-			report(record.Claim{Value: p.ExpectedUtility, Bound: p.UpperBound})
+			report(record.Claim{Value: p.ExpectedUtility, StandardError: p.StandardError, Bound: p.UpperBound})
 		}
 	}
 	s, err := c.solve(m, o, report != nil)

@@ -128,14 +128,17 @@ func (c *Call) job() schedule.Job {
 
 // progress passes on only what improves on all that was reported before.
 func (c *Call) progress() func(record.Claim) {
-	best, least := math.Inf(-1), math.Inf(1)
+	best, least, doubt := math.Inf(-1), math.Inf(1), 0.0
 	return func(claim record.Claim) {
 		claim.Bound = min(claim.Bound, least)
 		if claim = claim.Settled(); claim.Value <= best && claim.Bound >= least {
 			return
 		}
+		if claim.Value > best {
+			doubt = claim.StandardError
+		}
 		best, least = max(best, claim.Value), min(least, claim.Bound)
-		p := query.Progress{ExpectedUtility: min(best, least), UpperBound: least, Elapsed: c.Budget.Elapsed()}
+		p := query.Progress{ExpectedUtility: min(best, least), StandardError: doubt, UpperBound: least, Elapsed: c.Budget.Elapsed()}
 		if math.IsInf(best, -1) {
 			p.ExpectedUtility = math.NaN()
 		}

@@ -1,3 +1,4 @@
+import { figure } from "../report/figures.js";
 import { cleanSolution, type Scale, totalsNotation } from "../report/scale.js";
 import type { Progress } from "../types.js";
 
@@ -20,7 +21,7 @@ export function showProgress(
       const write = totalsNotation(scale, { expectedUtility, upperBound });
       best = Object.entries({ value: expectedUtility, bound: upperBound })
         .filter(([, number]) => Number.isFinite(number))
-        .map(([label, number]) => `${label} ${write(number)}`);
+        .map(([label, number]) => `${label} ${figure(number, label === "value" ? progress.standardError : 0, write)}`);
       if (progress.draws) best.unshift(`${progress.draws} draws`);
       if (progress.points) best.unshift(`${progress.points} strategies`);
     },

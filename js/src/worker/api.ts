@@ -106,10 +106,12 @@ function shift(seed: number | undefined, by: number): number | undefined {
 /** Passes on only what improves on every search's best. */
 function merged(onProgress: (progress: Progress) => void): (progress: Progress) => void {
   let [value, bound] = [Number.NaN, Infinity];
-  return ({ expectedUtility, upperBound, milliseconds }) => {
+  let doubt: number | undefined;
+  return ({ expectedUtility, standardError, upperBound, milliseconds }) => {
     const isBetter = Number.isNaN(value) ? !Number.isNaN(expectedUtility) : expectedUtility > value;
     if (!isBetter && !(upperBound < bound)) return;
     [value, bound] = [isBetter ? expectedUtility : value, Math.min(bound, upperBound)];
-    onProgress({ expectedUtility: value, upperBound: bound, milliseconds });
+    if (isBetter) doubt = standardError;
+    onProgress({ expectedUtility: value, ...(doubt && { standardError: doubt }), upperBound: bound, milliseconds });
   };
 }
