@@ -1,5 +1,5 @@
 import { decimal } from "../text.js";
-import { INK, label, line, type Markup, widthOf } from "./svg.js";
+import { type Content, INK, label, line, type Markup, tag, widthOf } from "./svg.js";
 
 /** Maps numbers to pixels, with round ticks. */
 export interface Axis {
@@ -20,7 +20,8 @@ export function axis(values: number[], start: number, end: number, room?: number
     const ticks = Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, i) => (first + i) * step).map(
       (value) => ({ position: at(value), text: decimal(value, 14) }),
     );
-    const needed = room ?? Math.max(56, ...ticks.map(({ text }) => widthOf(text) + 16));
+    const needed =
+      room ?? Math.max(Math.min(56, Math.abs(end - start) / 6), ...ticks.map(({ text }) => widthOf(text) + 16));
     if (Math.abs(at(low + step) - start) >= needed) return { at, ticks };
   }
   return { at, ticks: [] };
@@ -47,16 +48,31 @@ export function gridUp({ ticks }: Axis, left: number, right: number): Markup[] {
 /** The room that the numbers of `gridUp` take. */
 export const gutter = ({ ticks }: Axis): number => 20 + Math.max(16, ...ticks.map(({ text }) => widthOf(text)));
 
-/** A row of keys, each a small mark, drawn about the given middle, and its meaning. */
-export function legend(
-  left: number,
-  y: number,
-  keys: [mark: (x: number, y: number) => Markup, text: string][],
-): Markup[] {
-  let x = left;
-  return keys.flatMap(([mark, text]) => {
-    const drawn = [mark(x + 7, y), label(x + 20, y, text, "start")];
+export interface ChartOptions {
+  /** Lays the chart out within this many pixels, from 260, as for a phone. */
+  maxWidth?: number;
+}
+
+export function chartWidth({ maxWidth }: ChartOptions = {}, usual = 720): number {
+  return typeof maxWidth === "number" && maxWidth < usual ? Math.max(maxWidth, 260) : usual;
+}
+
+export type Key = [mark: (x: number, y: number) => Markup, text: string];
+
+const LEGEND_ROW = 20;
+
+/** Rows of keys, each a small mark, drawn about the given middle, and its meaning. `extra` is the height of the later rows. */
+export function legend(left: number, y: number, keys: Key[], width: number): { marks: Markup[]; extra: number } {
+  let [x, extra] = [left, 0];
+  const marks = keys.flatMap(([mark, text]) => {
+    if (x > left && x + 20 + widthOf(text) > width) [x, extra] = [left, extra + LEGEND_ROW];
+    const drawn = [mark(x + 7, y + extra), label(x + 20, y + extra, text, "start")];
     x += 36 + widthOf(text);
     return drawn;
   });
+  return { marks, extra };
 }
+
+/** Makes room above for the later rows of a legend. */
+export const lowered = (by: number, ...content: Content[]): Content =>
+  by > 0 ? tag("g", { transform: `translate(0 ${by})` }, content) : content;

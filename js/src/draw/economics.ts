@@ -3,14 +3,18 @@ import { LimidError } from "../error.js";
 import { own } from "../policy.js";
 import { decimal, percent, plotNotation } from "../text.js";
 import { requireResult } from "./arguments.js";
-import { axis, gridAcross, gridUp, gutter, legend } from "./axis.js";
+import { axis, type ChartOptions, chartWidth, gridAcross, gridUp, gutter, legend, lowered } from "./axis.js";
 import { PAINT } from "./shapes.js";
 import { HUE, INK, label, line, type Markup, picture, px, shortened, some, tag, widthOf } from "./svg.js";
 
 /** The two criteria, as they were given to `frontier`. */
-export type DrawFrontierOptions = Pick<FrontierOptions, "cost" | "effect">;
+export type DrawFrontierOptions = Pick<FrontierOptions, "cost" | "effect"> & ChartOptions;
 
-const [WIDTH, RIGHT] = [720, 696];
+export interface DrawAcceptabilityOptions extends ChartOptions {
+  /** The number that names each of the strategies; by default its place, from 1. */
+  numbers?: readonly number[];
+}
+
 const dot = (x: number, y: number, fill: string): Markup => tag("circle", { cx: x, cy: y, r: 3.5, fill });
 
 /** Draws each strategy's cost against its effect, so that the slopes between them are the ratios. */
@@ -23,10 +27,11 @@ export function drawFrontier(frontier: Frontier, options: DrawFrontierOptions): 
     throw new LimidError("invalid_option", `The option ${path} must name a criterion, as for frontier.`, { path });
   });
   const { cost, effect } = options;
-  const [top, bottom] = [34, 314];
+  const width = chartWidth(options);
+  const [top, bottom, right] = [34, 314, width - 24];
   const y = axis(costs, bottom - 10, top + 20, 30);
   const left = gutter(y);
-  const x = axis(effects, left + 32, RIGHT - 10);
+  const x = axis(effects, left + 32, right - 10);
   const [writeCost, writeEffect] = [plotNotation(costs), plotNotation(effects)];
   const sentences = points.map(({ ratio }, i) => {
     const step = ratio === null ? "" : `, at a ratio of ${decimal(ratio, 5)}`;
@@ -43,12 +48,12 @@ export function drawFrontier(frontier: Frontier, options: DrawFrontierOptions): 
   });
   const title = exact ? "Efficient frontier" : "Efficient frontier, as far as it was found";
   return picture(
-    WIDTH,
+    width,
     bottom + 52,
     title,
     some(sentences),
     label(left, 18, shortened(cost, 40), "start", { fill: INK.soft }),
-    [gridAcross(x, top, bottom, WIDTH), gridUp(y, left, RIGHT)],
+    [gridAcross(x, top, bottom, width), gridUp(y, left, right)],
     tag("polyline", {
       points: spots.map((spot) => spot.map(px).join()).join(" "),
       fill: "none",
@@ -57,7 +62,7 @@ export function drawFrontier(frontier: Frontier, options: DrawFrontierOptions): 
     }),
     spots.map(([across, up], i) => tag("g", {}, tag("title", {}, sentences[i]), dot(across, up, HUE.good))),
     numbers,
-    label((left + RIGHT) / 2, bottom + 37, shortened(effect, 40)),
+    label((left + right) / 2, bottom + 37, shortened(effect, 40)),
   );
 }
 
@@ -71,7 +76,7 @@ const PENS = [
 ] as const;
 
 /** Draws the chance that each strategy is the best against the price of the effect, for the first and the four highest others. */
-export function drawAcceptability(uncertainty: Uncertainty): string {
+export function drawAcceptability(uncertainty: Uncertainty, options?: DrawAcceptabilityOptions): string {
   if (uncertainty?.withheld)
     throw new LimidError("invalid_option", `There are no curves to draw. ${uncertainty.withheld}`);
   const curves = uncertainty?.acceptability;
@@ -80,44 +85,52 @@ export function drawAcceptability(uncertainty: Uncertainty): string {
   const areas = peaks.map((_, k) => (k ? curves.reduce((sum, at) => sum + at.probabilities[k], 0) : Infinity));
   const reaching = [...areas.keys()].filter((k) => areas[k] > 0).sort((a, b) => areas[b] - areas[a]);
   const shown = reaching.slice(0, PENS.length).sort((a, b) => a - b);
-  const [top, bottom] = [84, 304];
+  const width = chartWidth(options);
+  const [top, bottom, right] = [84, 304, width - 24];
+  const name = (k: number): string => `Strategy ${options?.numbers?.[k] ?? k + 1}`;
   const y = axis([0, 1], bottom, top, 30);
   const left = gutter(y);
   const prices = curves.map(({ price }) => price);
-  const x = axis(prices, left, RIGHT);
+  const x = axis(prices, left, right);
   const write = plotNotation(prices);
   const pen = (i: number) => ({ "stroke-width": 2, "stroke-dasharray": PENS[i][1] });
   const sentences = shown.map((k) => {
     const { price } = curves.find(({ probabilities }) => probabilities[k] === peaks[k]) as (typeof curves)[0];
-    return `Strategy ${k + 1} is likeliest to be the best at a price of ${write(price)}: ${percent(peaks[k])}.`;
+    return `${name(k)} is likeliest to be the best at a price of ${write(price)}: ${percent(peaks[k])}.`;
   });
   const others = reaching.length - shown.length;
+  const margin = Math.min(left, width / 20);
+  const keys = legend(
+    margin,
+    18,
+    shown.map((k, i) => [(at, up) => line(at - 9, up, at + 9, up, PENS[i][0], pen(i)), name(k)]),
+    width,
+  );
+  const heading = `Chance of being the best${others ? ` (${others} lower curves are left out)` : ""}`;
+  const brief = `Chance of being the best (top ${shown.length})`;
   return picture(
-    WIDTH,
-    bottom + 52,
+    width,
+    bottom + 52 + keys.extra,
     "Acceptability curves",
     some(sentences),
-    legend(
-      left,
-      18,
-      shown.map((k, i) => [(at, up) => line(at - 9, up, at + 9, up, PENS[i][0], pen(i)), `Strategy ${k + 1}`]),
+    keys.marks,
+    lowered(
+      keys.extra,
+      legend(margin, 40, [[(at, up) => dot(at, up, INK.soft), "The best on average at that price"]], width).marks,
+      label(left, 68, others && left + widthOf(heading) > width ? brief : heading, "start", { fill: INK.soft }),
+      [gridAcross(x, top, bottom, width), gridUp(y, left, right)],
+      shown.map((k, i) => {
+        const spots = curves.map(({ price, probabilities }) => [x.at(price), y.at(probabilities[k])]);
+        const points = spots.map((spot) => spot.map(px).join()).join(" ");
+        return tag(
+          "g",
+          {},
+          tag("title", {}, sentences[i]),
+          tag("polyline", { points, fill: "none", stroke: PENS[i][0], ...pen(i) }),
+          spots.map(([across, up], at) => curves[at].best === k && dot(across, up, PENS[i][0])),
+        );
+      }),
+      label((left + right) / 2, bottom + 37, "Price of one unit of effect"),
     ),
-    legend(left, 40, [[(at, up) => dot(at, up, INK.soft), "The best on average at that price"]]),
-    label(left, 68, `Chance of being the best${others ? ` (${others} lower curves are left out)` : ""}`, "start", {
-      fill: INK.soft,
-    }),
-    [gridAcross(x, top, bottom, WIDTH), gridUp(y, left, RIGHT)],
-    shown.map((k, i) => {
-      const spots = curves.map(({ price, probabilities }) => [x.at(price), y.at(probabilities[k])]);
-      const points = spots.map((spot) => spot.map(px).join()).join(" ");
-      return tag(
-        "g",
-        {},
-        tag("title", {}, sentences[i]),
-        tag("polyline", { points, fill: "none", stroke: PENS[i][0], ...pen(i) }),
-        spots.map(([across, up], at) => curves[at].best === k && dot(across, up, PENS[i][0])),
-      );
-    }),
-    label((left + RIGHT) / 2, bottom + 37, "Price of one unit of effect"),
   );
 }

@@ -1,6 +1,12 @@
 // limid/draw: models and results as SVG text. It needs no DOM and no WebAssembly.
 
-export { type DrawFrontierOptions, drawAcceptability, drawFrontier } from "./economics.js";
+export type { ChartOptions } from "./axis.js";
+export {
+  type DrawAcceptabilityOptions,
+  type DrawFrontierOptions,
+  drawAcceptability,
+  drawFrontier,
+} from "./economics.js";
 export { type DrawModelOptions, drawModel } from "./model.js";
 export { drawRisk } from "./risk.js";
 export { type DrawTornadoOptions, drawSensitivity, drawTornado } from "./sensitivity.js";

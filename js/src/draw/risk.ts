@@ -1,15 +1,17 @@
 import type { Analysis, Outcome } from "../analysis-types.js";
 import { decimal, estimate, percent, plotNotation } from "../text.js";
 import { requireResult } from "./arguments.js";
-import { axis, gridAcross, gridUp, gutter, legend } from "./axis.js";
+import { axis, type ChartOptions, chartWidth, gridAcross, gridUp, gutter, legend, lowered } from "./axis.js";
 import { HUE, INK, label, line, type Markup, picture, px, some, tag } from "./svg.js";
 
-const [WIDTH, RIGHT, BARS] = [720, 696, 80];
+const BARS = 80;
 const DASHED = { "stroke-width": 1.5, "stroke-dasharray": "5 3" };
 
 /** Draws the probability of each total utility, and below it that of doing no better. */
-export function drawRisk(analysis: Analysis): string {
+export function drawRisk(analysis: Analysis, options?: ChartOptions): string {
   requireResult("analyze", analysis?.distribution);
+  const width = chartWidth(options);
+  const right = width - 24;
   const { distribution, expectedUtility, conditionalValueAtRisk, alpha, precision } = analysis;
   const [low, high] = [distribution[0].utility, distribution[distribution.length - 1].utility];
   // A round width gives each bin equally many whole numbers.
@@ -23,8 +25,8 @@ export function drawRisk(analysis: Analysis): string {
   const chance = axis([0, 1.08 * Math.max(...bars.map(({ probability }) => probability))], 206, 66, 26);
   const total = axis([0, 1], 376, 266, 22);
   const left = gutter(chance);
-  const x = axis([low - step, high + step], left, RIGHT);
-  const width = crowded ? 0.9 * (x.at(low + step) - x.at(low)) : 6;
+  const x = axis([low - step, high + step], left, right);
+  const barWidth = crowded ? 0.9 * (x.at(low + step) - x.at(low)) : 6;
 
   let sum = 0;
   const stairs = distribution.map(({ utility, probability }) => {
@@ -51,42 +53,47 @@ export function drawRisk(analysis: Analysis): string {
   const listed = bars.map(
     ({ utility, probability }) => `${crowded ? "About " : ""}${write(utility)}: ${percent(probability)}.`,
   );
+  const keys = legend(
+    Math.min(left, width / 20),
+    18,
+    marks.map(([, colour, text]) => [key(colour), text]),
+    width,
+  );
   return picture(
-    WIDTH,
-    428,
+    width,
+    428 + keys.extra,
     `Risk profile${how}`,
     some([...marks.map(([, , text]) => `${text}.`), ...listed]),
-    legend(
-      left,
-      18,
-      marks.map(([, colour, text]) => [key(colour), text]),
+    keys.marks,
+    lowered(
+      keys.extra,
+      label(left, 50, crowded ? `Probability, in bins of ${decimal(step, 3)}` : "Probability", "start", {
+        fill: INK.soft,
+      }),
+      [gridAcross(x, 66, 206, width), gridUp(chance, left, right)],
+      bars.map(({ utility, probability }, i) => {
+        // Even the rarest outcome shows.
+        const height = Math.max(206 - chance.at(probability), 1);
+        return tag(
+          "rect",
+          { x: x.at(utility) - barWidth / 2, y: 206 - height, width: barWidth, height, fill: HUE.good },
+          tag("title", {}, listed[i]),
+        );
+      }),
+      label(left, 250, "Probability of this or less", "start", { fill: INK.soft }),
+      [gridAcross(x, 266, 376, width), gridUp(total, left, right)],
+      tag("path", {
+        d: `M${px(left)} 376${stairs.join("")}H${right}`,
+        fill: "none",
+        stroke: HUE.good,
+        "stroke-width": 2,
+      }),
+      marks.map(([value, colour]) => [
+        line(x.at(value), 62, x.at(value), 206, colour, DASHED),
+        line(x.at(value), 262, x.at(value), 376, colour, DASHED),
+      ]),
+      label((left + right) / 2, 413, `Total utility${how}`),
     ),
-    label(left, 50, crowded ? `Probability, in bins of ${decimal(step, 3)}` : "Probability", "start", {
-      fill: INK.soft,
-    }),
-    [gridAcross(x, 66, 206, WIDTH), gridUp(chance, left, RIGHT)],
-    bars.map(({ utility, probability }, i) => {
-      // Even the rarest outcome shows.
-      const height = Math.max(206 - chance.at(probability), 1);
-      return tag(
-        "rect",
-        { x: x.at(utility) - width / 2, y: 206 - height, width, height, fill: HUE.good },
-        tag("title", {}, listed[i]),
-      );
-    }),
-    label(left, 250, "Probability of this or less", "start", { fill: INK.soft }),
-    [gridAcross(x, 266, 376, WIDTH), gridUp(total, left, RIGHT)],
-    tag("path", {
-      d: `M${px(left)} 376${stairs.join("")}H${RIGHT}`,
-      fill: "none",
-      stroke: HUE.good,
-      "stroke-width": 2,
-    }),
-    marks.map(([value, colour]) => [
-      line(x.at(value), 62, x.at(value), 206, colour, DASHED),
-      line(x.at(value), 262, x.at(value), 376, colour, DASHED),
-    ]),
-    label((left + RIGHT) / 2, 413, `Total utility${how}`),
   );
 }
 

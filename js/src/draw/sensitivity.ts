@@ -1,15 +1,15 @@
 import type { Bar, Sensitivity, Series, Tornado } from "../analysis-types.js";
 import { measured, parameterName, plotNotation, range } from "../text.js";
 import { requireResult } from "./arguments.js";
-import { axis, gridAcross, gridUp, gutter, legend } from "./axis.js";
+import { axis, type ChartOptions, chartWidth, gridAcross, gridUp, gutter, type Key, legend } from "./axis.js";
 import { HUE, INK, label, line, type Markup, picture, px, shortened, shortener, some, tag, widthOf } from "./svg.js";
 
-export interface DrawTornadoOptions {
+export interface DrawTornadoOptions extends ChartOptions {
   /** How many of the longest bars to draw; 12 by default. */
   bars?: number;
 }
 
-const ROW = 28;
+const [ROW, LINE] = [28, 16];
 const ring = (x: number, y: number): Markup =>
   tag("circle", { cx: x, cy: y, r: 4, fill: INK.paper, stroke: INK.text, "stroke-width": 1.6 });
 const swatch =
@@ -20,14 +20,26 @@ const caption = ({ exact, complete, lead }: Series & { lead?: number | null }): 
   `${typeof lead === "number" ? "Lead of the best strategy" : "Best expected utility"}${exact ? "" : " found"}${complete ? "" : " (stopped early)"}`;
 
 /** Draws how far each parameter moves the optimum, the farthest on top. */
-export function drawTornado(tornado: Tornado, { bars: most = 12 }: DrawTornadoOptions = {}): string {
+export function drawTornado(tornado: Tornado, { bars: most = 12, maxWidth }: DrawTornadoOptions = {}): string {
   requireResult("tornado", tornado?.bars);
   const bars = tornado.bars.slice(0, most);
-  const names = bars.map(parameterName).map(shortener(bars.map(parameterName), 56));
   const ranges = bars.map(({ from, to }) => range(from, to));
-  const rangesAt = 28 + Math.max(0, ...names.map(widthOf));
-  const left = rangesAt + 16 + Math.max(0, ...ranges.map(widthOf));
-  const [width, top, bottom] = [Math.max(left + 380, 640), 44, 44 + ROW * bars.length];
+  const shortNames = (most: number): string[] => bars.map(parameterName).map(shortener(bars.map(parameterName), most));
+  const rangesAt = 28 + Math.max(0, ...shortNames(56).map(widthOf));
+  const beside = rangesAt + 16 + Math.max(0, ...ranges.map(widthOf));
+  const usual = Math.max(beside + 380, 640);
+  const width = chartWidth({ maxWidth }, usual);
+  // Where there is no room beside a bar, its name and its range take two lines above it.
+  const isStacked = width < beside + 240;
+  const names = shortNames(isStacked ? Math.floor((width - 20) / 7) : 56);
+  const [left, row] = isStacked ? [14, ROW + 2 * LINE] : [beside, ROW];
+  const keys: Key[] = [
+    [swatch(HUE.pale), "At the low end"],
+    [swatch(HUE.good), "At the high end"],
+    [ring, "The strategy changes"],
+  ];
+  const { marks, extra } = legend(14, 18, keys, width);
+  const [top, bottom] = [44 + extra, 44 + extra + row * bars.length];
   const ends = bars.flatMap(({ low, high }) => [measured(low), measured(high)]);
   const x = axis([measured(tornado), ...ends], left + 6, width - 24);
   const write = plotNotation([measured(tornado), ...ends]);
@@ -54,16 +66,16 @@ export function drawTornado(tornado: Tornado, { bars: most = 12 }: DrawTornadoOp
     bottom + 52,
     "Tornado",
     some([`${caption(tornado)}: ${write(measured(tornado))}.`, ...sentences]),
-    legend(14, 18, [
-      [swatch(HUE.pale), "At the low end"],
-      [swatch(HUE.good), "At the high end"],
-      [ring, "The strategy changes"],
-    ]),
+    marks,
     gridAcross(x, top, bottom, width),
     line(base, top - 4, base, bottom, INK.text),
     bars.map((bar, i) => {
-      const y = top + ROW * (i + 0.5);
-      const texts = [label(14, y, names[i], "start"), label(rangesAt, y, ranges[i], "start", { fill: INK.soft })];
+      const y = top + row * (i + 1) - ROW / 2;
+      const [across, up] = isStacked ? [14, LINE] : [rangesAt, 0];
+      const texts = [
+        label(14, y - 2.2 * up, names[i], "start"),
+        label(across, y - 1.2 * up, ranges[i], "start", { fill: INK.soft }),
+      ];
       return tag("g", {}, tag("title", {}, sentences[i]), texts, drawBar(bar, y));
     }),
     label((left + width - 18) / 2, bottom + 37, caption(tornado)),
@@ -96,13 +108,18 @@ export function drawSensitivity(curve: Sensitivity): string {
       `${caption(curve)}: from ${first} to ${last}.`,
       ...changes.map((change) => `${change.decisions.join(", ")} changes at ${write(change.value)}.`),
     ]),
-    legend(left, 18, [
+    legend(
+      left,
+      18,
       [
-        (middle, height) => line(middle - 7, height, middle + 7, height, INK.text, dashed),
-        `In the model: ${write(value)}`,
+        [
+          (middle, height) => line(middle - 7, height, middle + 7, height, INK.text, dashed),
+          `In the model: ${write(value)}`,
+        ],
+        [ring, "The strategy changes"],
       ],
-      [ring, "The strategy changes"],
-    ]),
+      Infinity,
+    ).marks,
     label(left, 50, caption(curve), "start", { fill: INK.soft }),
     [gridAcross(x, top, bottom, width), gridUp(y, left, right)],
     from <= value && value <= to && line(x.at(value), top, x.at(value), bottom, INK.text, dashed),

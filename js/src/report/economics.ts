@@ -83,8 +83,30 @@ function criterionCells(model: Model, names: string[], rows: Pick<Evaluation, "c
   return (row: number): Cell[] => columns.map((column) => column[row]);
 }
 
-export function frontierTable(model: Model, frontier: Frontier, { cost, effect }: Trade, most: number): Table {
-  const { points, exact, stoppedBy } = frontier;
+/** A frontier, with what the model's own weights pay for a unit of the effect. */
+export type PricedFrontier = Frontier & Trade & { price?: number };
+
+export async function priceOf(
+  api: Pick<Api, "unroll">,
+  { criteria, parameters }: Model,
+  { cost, effect }: Trade,
+  values?: Options["values"],
+): Promise<number> {
+  const bare = Object.fromEntries([cost, effect].map((name) => [name, { weight: criteria?.[name].weight ?? 0 }]));
+  const computed = (await api.unroll({ criteria: bare, parameters, nodes: [] }, { values })).criteria ?? {};
+  return -(computed[effect].weight as number) / (computed[cost].weight as number);
+}
+
+function priceNote({ points, price, cost, effect }: PricedFrontier): string[] {
+  if (price === undefined) return [];
+  const best = points.findLastIndex(({ ratio }) => (ratio ?? -Infinity) <= price);
+  return [
+    `The model's price is ${decimal(price)} ${cost} for one unit of ${effect}. At that price, #${best + 1} is the best of these.`,
+  ];
+}
+
+export function frontierTable(model: Model, frontier: PricedFrontier, most: number): Table {
+  const { points, exact, stoppedBy, cost, effect } = frontier;
   const shown = points.slice(0, most);
   const [cells, texts] = [criterionCells(model, [cost, effect], shown), outlines(model, shown)];
   const write = notation(
@@ -97,6 +119,7 @@ export function frontierTable(model: Model, frontier: Frontier, { cost, effect }
     notes: [
       ...hidden(points.length - shown.length, "strategies, each dearer"),
       "A strategy is the best at prices from its ratio to the next.",
+      ...priceNote(frontier),
       exact ? "No strategy lies beyond these." : "It is not proven that no strategy lies beyond these.",
       ...stopped(stoppedBy),
     ],
@@ -126,13 +149,13 @@ export function researchTable(result: Uncertainty, most: number): Table {
   };
 }
 
-export function contenderTable(model: Model, { strategies }: Uncertainty, most: number): Table {
+export function contenderTable(model: Model, { strategies }: Uncertainty, numbers: number[], most: number): Table {
   const shown = strategies.slice(0, most);
   const texts = outlines(model, shown);
   return {
     head: ["#", "Expected utility", "Best with chance", "Strategy"],
     rows: shown.map((each, i) => [
-      String(i + 1),
+      String(numbers[i]),
       figure(each.expectedUtility, each.standardError),
       chance(each.probability, each.probabilityError),
       texts[i],
@@ -140,15 +163,18 @@ export function contenderTable(model: Model, { strategies }: Uncertainty, most: 
     notes: [
       ...hidden(strategies.length - shown.length, "strategies"),
       "The first did best on average over other draws.",
+      ...(numbers.some((number, i) => number !== i + 1)
+        ? ["A strategy on the frontier has its number from there."]
+        : []),
     ],
   };
 }
 
-export function acceptabilityTable({ acceptability }: Uncertainty, most: number): Table {
+export function acceptabilityTable({ acceptability }: Uncertainty, numbers: number[], most: number): Table {
   const shown = acceptability.slice(0, most);
   const rows = shown.map(({ price, probabilities, best }) => {
     const likeliest = probabilities.indexOf(Math.max(...probabilities));
-    return [decimal(price), ...[best, likeliest].map((k) => `#${k + 1} (${percent(probabilities[k])})`)];
+    return [decimal(price), ...[best, likeliest].map((k) => `#${numbers[k]} (${percent(probabilities[k])})`)];
   });
   return {
     head: ["Price", "Best on average", "Likeliest to be best"],

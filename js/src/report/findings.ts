@@ -1,25 +1,20 @@
 // Asks the questions that a report answers, for the command and the demo alike.
 
-import type {
-  Analysis,
-  AnalyzeOptions,
-  Frontier,
-  Information,
-  Tornado,
-  TornadoOptions,
-  Uncertainty,
-} from "../analysis-types.js";
+import type { Analysis, AnalyzeOptions, Information, Tornado, TornadoOptions, Uncertainty } from "../analysis-types.js";
 import type { Api } from "../api-types.js";
 import type { LimidError } from "../error.js";
 import { unrolledNodes } from "../steps.js";
 import type { AppliedEvidence, Model, SolveOptions } from "../types.js";
-import { type Goal, type Trade, tradeOf } from "./economics.js";
+import { type Goal, type PricedFrontier, priceOf, tradeOf } from "./economics.js";
 import { cleanAnalysis, cleanTornado, scaleOf } from "./scale.js";
+import { type Breaches, breachesOf } from "./standings.js";
 
 export interface Economics {
   model: Model;
-  frontier?: Frontier & Trade;
+  frontier?: PricedFrontier;
   uncertainty?: Uncertainty;
+  /** For the strategies of those two, where there are constraints. */
+  breaches?: Breaches;
 }
 
 export interface Findings extends Economics {
@@ -60,7 +55,7 @@ export async function investigate(api: Api, model: Model, questions: Questions):
 
 /** Adds the findings that take many solves, if those are quick or asked for. A signal leaves out the rest. */
 export async function inquire(
-  api: Pick<Api, "tornado" | "valueOfInformation" | "frontier" | "uncertainty" | "unroll">,
+  api: Pick<Api, "tornado" | "valueOfInformation" | "frontier" | "uncertainty" | "unroll" | "evaluate">,
   known: Findings,
   options: SolveOptions,
   { vary, rankBy, economics }: Pick<Questions, "vary" | "rankBy" | "economics">,
@@ -79,7 +74,12 @@ export async function inquire(
     if (economics || (isQuick && isPlain)) {
       // These speak of the model as it is, and unasked they get little work.
       const usual = economics ? {} : { workLimit: 100 * QUICK_WORK };
-      await addEconomics(api, findings, { ...usual, ...within(0.2), constraints: undefined, risk: undefined });
+      const plain = { ...usual, ...within(0.2), constraints: undefined, risk: undefined };
+      // What a signal leaves of them is marked too.
+      await addEconomics(api, findings, plain).finally(async () => {
+        const listed = [...(findings.frontier?.points ?? []), ...(findings.uncertainty?.strategies ?? [])];
+        if (constraints?.length) findings.breaches = await breachesOf(api, model, listed, options);
+      });
     }
     const pairs = isQuick ? unobserved(known) : [];
     if (pairs.length > MOST_OBSERVATIONS) return findings;
@@ -109,7 +109,8 @@ async function addEconomics(
   const found = await tradeOf(api, model, options.values);
   const trade = found && { cost: found.cost, effect: found.effect };
   const hull = trade && (await api.frontier(model, { ...options, ...trade }).catch(skipping("too_large")));
-  findings.frontier = hull && trade && { ...hull, ...trade };
+  const price = found?.isPriced ? await priceOf(api, model, found, options.values) : undefined;
+  findings.frontier = hull && trade && { ...hull, ...trade, price };
   if (Object.values(model.parameters ?? {}).every((parameter) => typeof parameter === "number")) return;
   // A parameter may have no distribution after all, or one under which the model is not valid.
   findings.uncertainty = await api

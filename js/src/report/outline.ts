@@ -69,7 +69,7 @@ function policyText(
 }
 
 /** Gives "0–3, 5". */
-function runs(steps: number[]): string {
+export function runs(steps: number[]): string {
   const starts = steps.filter((step, i) => steps[i - 1] !== step - 1);
   const ends = steps.filter((step, i) => steps[i + 1] !== step + 1);
   return starts.map((start, i) => (start === ends[i] ? `${start}` : `${start}–${ends[i]}`)).join(", ");

@@ -9,10 +9,11 @@ import type { Model } from "../types.js";
 import { contenderTable, frontierTable, researchTable } from "./economics.js";
 import type { Table } from "./figures.js";
 import type { Economics, Findings } from "./findings.js";
+import { marked, numbersAfter } from "./standings.js";
 import { STYLE } from "./style.js";
 import { actions, type Belief, beliefs, observations, openDecisions, outcomes, summary, swings } from "./tables.js";
 
-const MOST = { decisions: 100, nodes: 500, states: 200, outcomes: 12, bars: 12 };
+const MOST = { decisions: 100, nodes: 500, states: 200, outcomes: 12, bars: 12, narrowColumns: 3 };
 /** What is beyond these is folded. */
 const UNFOLDED = { decisions: 4, nodes: 24, states: 12 };
 
@@ -40,42 +41,52 @@ function documentOf(model: Model, name: string, sections: string): string {
 }
 
 /** What goes into an element of the class `report`. If clickable, each state is a button with the indices of its node and itself. */
-export function reportSections(findings: Findings, maxRows: number, clickable: boolean): string {
+export function reportSections(findings: Findings, maxRows: number, clickable: boolean, maxWidth?: number): string {
   const { analysis, information, tornado } = findings;
   const figures = summary(findings).map(([name, value]) => tag("div", {}, tag("dt", {}, name), tag("dd", {}, value)));
   return render([
     tag("section", { "aria-label": "Summary" }, tag("dl", {}, figures)),
     section("The model", diagram(findings)),
-    economics(findings, maxRows),
+    economics(findings, maxRows, maxWidth),
     section("What is likely", marginals(findings, clickable)),
     section(
       "Risk",
-      tag("div", { class: "beside" }, figure(drawRisk(analysis)), table(outcomes(analysis, MOST.outcomes))),
+      tag(
+        "div",
+        { class: "beside" },
+        figure(drawRisk(analysis, { maxWidth })),
+        table(outcomes(analysis, MOST.outcomes)),
+      ),
     ),
     decisions(findings, maxRows),
     !!information?.length && section("Worth finding out", table(observations(findings, maxRows))),
     !!tornado?.bars.length &&
       section(
         "The numbers that matter most",
-        figure(drawTornado(tornado, MOST)),
+        figure(drawTornado(tornado, { bars: MOST.bars, maxWidth })),
         swings(tornado, MOST.bars).notes.map(note),
       ),
   ]);
 }
 
-function economics({ model, frontier, uncertainty }: Economics, maxRows: number): Content {
-  const curves = !!uncertainty?.acceptability.length && figure(drawAcceptability(uncertainty));
+function economics({ model, frontier, uncertainty, breaches }: Economics, maxRows: number, maxWidth?: number): Content {
+  const numbers = numbersAfter(model, frontier?.points ?? [], uncertainty?.strategies ?? []);
+  const curves = !!uncertainty?.acceptability.length && figure(drawAcceptability(uncertainty, { numbers, maxWidth }));
   return [
     frontier &&
       section(
         "The frontier",
-        figure(drawFrontier(frontier, frontier)),
-        table(frontierTable(model, frontier, frontier, maxRows)),
+        figure(drawFrontier(frontier, { ...frontier, maxWidth })),
+        table(marked(frontierTable(model, frontier, maxRows), frontier.points, breaches)),
       ),
     uncertainty && [
       // The curves may name any of the strategies.
       uncertainty.strategies.length > 0 &&
-        section("Strategies over the draws", curves, table(contenderTable(model, uncertainty, Infinity))),
+        section(
+          "Strategies over the draws",
+          curves,
+          table(marked(contenderTable(model, uncertainty, numbers, Infinity), uncertainty.strategies, breaches)),
+        ),
       section("The value of research", table(researchTable(uncertainty, maxRows))),
     ],
   ];
@@ -88,7 +99,7 @@ const more = (count: number, what: string): Content => count > 0 && note(`… ${
 const fold = (key: string, title: Content, ...content: Content[]): Markup =>
   tag("details", { "data-fold": key }, tag("summary", {}, title), content);
 
-/** A drawing scrolls rather than shrinks, so its text stays legible. It takes the focus, so that keys can scroll it. */
+/** A drawing shrinks by at most a quarter and then scrolls, so its text stays legible. It takes the focus, so that keys can scroll it. */
 function figure(svg: string): Markup {
   return tag(
     "figure",
@@ -108,12 +119,14 @@ function table({ head, rows, notes }: Table): Markup {
     tag(
       "tr",
       {},
-      row.map((cell) => tag("td", {}, typeof cell === "string" ? cell : tag("strong", {}, `→ ${cell.chosen}`))),
+      row.map((cell, i) =>
+        tag("td", { "data-head": head[i] }, typeof cell === "string" ? cell : tag("strong", {}, `→ ${cell.chosen}`)),
+      ),
     ),
   );
   return tag(
     "div",
-    { class: "table" },
+    { class: head.length > MOST.narrowColumns ? "table wide" : "table" },
     tag("table", {}, tag("thead", {}, heads), tag("tbody", {}, body)),
     notes.map(note),
   );

@@ -40,11 +40,11 @@ body.report { max-width: 72rem; margin: 0 auto; padding: 0 1rem 2rem; background
 .report :is(figure, .drawing, .table) { max-width: 100%; margin: 0; }
 .report :is(.drawing, .table) { overflow: auto; }
 @media screen { .report .drawing { max-height: 40rem; } }
-/* The hint has a height only where its drawing is wider than the section. */
-.report figcaption { height: clamp(0px, (var(--width) - 100cqw) * 100, 1.5em); overflow: hidden; contain: inline-size; }
+/* The hint has a height only where its drawing, shrunk as far as it may be, is wider than the section. */
+.report figcaption { height: clamp(0px, (0.75 * var(--width) - 100cqw) * 100, 1.5em); overflow: hidden; contain: inline-size; }
 .report summary { margin-top: 0.4rem; color: var(--accent); font-size: 0.875rem; cursor: pointer; }
 .report summary h3 { display: inline; }
-.report svg { display: block; border-radius: 8px; }
+.report svg { display: block; width: clamp(0.75 * var(--width), 100cqw, var(--width)); height: auto; border-radius: 8px; }
 .report .beside { display: flex; flex-wrap: wrap; gap: 1rem 2.5rem; align-items: start; }
 .report table { border-collapse: collapse; font-size: 0.875rem; }
 .report :is(th, td) { padding: 0.2rem 1.1rem 0.2rem 0; border-bottom: 1px solid var(--rule); text-align: left; white-space: nowrap; }
@@ -59,6 +59,15 @@ body.report { max-width: 72rem; margin: 0 auto; padding: 0 1rem 2rem; background
 .report .state span:last-child { flex: none; }
 .report .state:is(.known, button:hover) { border-color: var(--accent); }
 .report .known { font-weight: 700; box-shadow: 0 0 0 1px var(--accent); }
+/* On a phone a table wraps, and a wide one puts each cell under its heading, so that no figure is cut off. */
+@container (width < 34rem) {
+  .report :is(th, td) { padding-right: 0.6rem; white-space: normal; overflow-wrap: anywhere; }
+  .report .wide thead { position: absolute; clip-path: inset(50%); width: 1px; height: 1px; overflow: hidden; }
+  .report .wide tbody tr { display: flex; flex-wrap: wrap; column-gap: 0.4rem; border-bottom: 1px solid var(--rule); }
+  .report .wide td { border: 0; }
+  .report .wide td:empty { display: none; }
+  .report .wide td::before { content: attr(data-head); display: block; color: var(--faint); font-size: 0.75rem; }
+}
 @media screen and (prefers-color-scheme: dark) { ${darkDrawings.join(" ")} }
 @media print { .report figcaption { display: none; } .report svg { max-width: 100%; height: auto; } .report .beside { break-inside: avoid; } }
 `;

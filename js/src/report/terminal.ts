@@ -5,6 +5,7 @@ import { columns, printable } from "../text.js";
 import { acceptabilityTable, contenderTable, frontierTable, researchTable } from "./economics.js";
 import type { Table } from "./figures.js";
 import type { Economics, Findings } from "./findings.js";
+import { marked, numbersAfter } from "./standings.js";
 import { actions, beliefs, observations, openDecisions, outcomes, summary, swings } from "./tables.js";
 
 const MOST_STATES = 8;
@@ -36,11 +37,16 @@ export function describeFindings(findings: Findings, maxRows: number): string {
 
 export const describeEconomics = (found: Economics, maxRows: number): string => joined(economics(found, maxRows));
 
-function economics({ model, frontier, uncertainty }: Economics, maxRows: number): string[][] {
+function economics({ model, frontier, uncertainty, breaches }: Economics, maxRows: number): string[][] {
+  const numbers = numbersAfter(model, frontier?.points ?? [], uncertainty?.strategies ?? []);
   return [
-    frontier && section("The frontier", frontierTable(model, frontier, frontier, maxRows)),
-    uncertainty?.strategies.length && section("Strategies over the draws", contenderTable(model, uncertainty, maxRows)),
-    uncertainty?.acceptability.length && section("Acceptability", acceptabilityTable(uncertainty, maxRows)),
+    frontier && section("The frontier", marked(frontierTable(model, frontier, maxRows), frontier.points, breaches)),
+    uncertainty?.strategies.length &&
+      section(
+        "Strategies over the draws",
+        marked(contenderTable(model, uncertainty, numbers, maxRows), uncertainty.strategies, breaches),
+      ),
+    uncertainty?.acceptability.length && section("Acceptability", acceptabilityTable(uncertainty, numbers, maxRows)),
     uncertainty && section("The value of research", researchTable(uncertainty, maxRows)),
   ].map((lines) => lines || []);
 }
