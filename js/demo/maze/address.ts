@@ -1,7 +1,6 @@
 // The maze in the page's address. Each edit is an entry of the browser's history, so Back is undo.
 
 import type { Cell, Maze } from "limid/maze";
-import { keep, kept } from "../storage.js";
 import { isOpen, MAX_STEPS, memoryOf, preset, startsOf, type World } from "./world.js";
 
 /** Every field but `away` and `memory` is required and the last is a whole word, so no address that is cut short matches. */
@@ -15,7 +14,7 @@ export function toAddress({ rows, goal, away, memory = 1, steps, actuator, senso
 }
 
 /** Returns nothing for an address that holds no whole and sound maze. */
-function fromAddress(hash: string): World | undefined {
+export function fromAddress(hash: string): World | undefined {
   // Some mail programs escape the commas of a link.
   const match = ADDRESS.exec(hash.replace(/%2c/gi, ","));
   if (!match) return undefined;
@@ -41,14 +40,12 @@ function fromAddress(hash: string): World | undefined {
 }
 
 /** The maze of the address, or else the last one drawn. `problem` says what is wrong with the address. */
-export function openAddress(): { world: World; problem?: string } {
+export function openAddress(lastDrawn = ""): { world: World; problem?: string } {
   const linked = fromAddress(location.hash);
-  const last = fromAddress(kept("maze") ?? "");
+  const last = fromAddress(lastDrawn);
   const world = linked ?? last ?? preset(1);
   if (linked || !location.hash) {
     history.replaceState(history.state, "", toAddress(world));
-    // A link that is merely visited does not replace the maze that was drawn.
-    if (history.state) keep("maze", toAddress(world));
     return { world };
   }
   const shown = last ? "your last maze" : "Maze 1";
@@ -58,13 +55,10 @@ export function openAddress(): { world: World; problem?: string } {
   };
 }
 
-/** Makes a finished edit a step of the history. */
+/** Makes a maze a step of the browser's history, and marks it as drawn here. */
 export function record(world: World): void {
-  const address = toAddress(world);
-  if (address === location.hash) return;
-  history.replaceState({ ...history.state, canRedo: true }, "");
-  history.pushState({ canUndo: true }, "", address);
-  keep("maze", address);
+  if (toAddress(world) !== location.hash) history.pushState({ isDrawn: true }, "", toAddress(world));
 }
 
-export const undoable = (): { canUndo?: boolean; canRedo?: boolean } => history.state ?? {};
+/** Whether the address was drawn here, and not just visited. */
+export const isDrawn = (): boolean => history.state !== null;

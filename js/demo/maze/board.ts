@@ -132,6 +132,7 @@ export class Board {
     );
     this.buttons = new Map(buttons);
     this.grid.style.setProperty("--columns", String(world.rows[0].length));
+    this.grid.style.setProperty("--rows", String(world.rows.length));
     this.grid.replaceChildren(...buttons.map(([button]) => button), this.agent);
   }
 

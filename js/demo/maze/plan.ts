@@ -6,6 +6,7 @@ import { type ChanceNode, createAgent, decide, type Model, type Strategy } from 
 export const SIDES = ["north", "east", "south", "west"];
 export const ACTIONS = [...SIDES, "stay"];
 export const ARROWS = ["↑", "→", "↓", "←", "•"];
+const STAY = ACTIONS.indexOf("stay");
 const SENSORS = ["ns", "es", "ss", "ws"];
 
 /** A reading has a bit for each side on which a wall is felt. */
@@ -23,11 +24,9 @@ export interface Moment {
   action?: number;
   /** What the agent keeps for the next step, if it keeps notes. */
   note?: string;
+  /** The note from the step before, or with a whole history the number of earlier steps. */
+  recalled?: string | number;
 }
-
-/** The policies with which an agent makes no use of its notes. */
-export const blankNotes = ({ nodes }: Model): Record<string, string> =>
-  Object.fromEntries(nodes.filter(({ name }) => name.startsWith("m")).map(({ name }) => [name, "0"]));
 
 const sensed = (t: number, reading: number): Record<string, string> =>
   Object.fromEntries(SENSORS.map((sensor, side) => [sensor + t, bit(reading, side) ? "wall" : "open"]));
@@ -43,6 +42,10 @@ export class Plan {
   /** By place: the chance of each reading, and for each action that of each next place. */
   private readonly readingChances: number[][];
   private readonly arrivals: number[][][];
+  /** By place and action: the next places that have a chance. */
+  private readonly targets: number[][][];
+  /** The step, note and reading of each move that is sure to end where it began. */
+  private readonly idle = new Set<string>();
 
   constructor(
     model: Model,
@@ -55,6 +58,7 @@ export class Plan {
     const start = this.places(1, 0);
     this.readingChances = start.map((_, place) => this.readings(place));
     this.arrivals = start.map((_, place) => ACTIONS.map((_, action) => this.after(place, action)));
+    this.targets = this.arrivals.map((byAction) => byAction.map(possible));
     this.moves = model.nodes.filter(({ name }) => name.startsWith("d")).map(() => READINGS.map(() => new Map()));
     this.whereabouts = [start, ...this.moves.map(() => start.map(() => 0))];
     if (memory === "full") this.countRuns();
@@ -70,13 +74,27 @@ export class Plan {
     const cellAt = (place: number): Cell => [Math.floor(place / this.height), place % this.height];
     const agent = createAgent(this.strategy);
     let place = draw(this.whereabouts[0]);
+    let [mayBeAt, note] = [possible(this.whereabouts[0]), undefined as string | undefined];
     const moments = this.moves.map((_, step): Moment => {
       const [t, cell, reading] = [step + 1, cellAt(place), draw(this.readingChances[place])];
       const action = ACTIONS.indexOf(agent.decide(`d${t}`, sensed(t, reading)));
+      const recalled = this.memory === "full" && step > 0 ? step : note;
+      let isIdle = this.idle.has(String([step, note ?? 0, reading]));
+      if (this.memory === "full") {
+        mayBeAt = mayBeAt.filter((here) => this.readingChances[here][reading] > 0);
+        isIdle = this.goesNowhere(mayBeAt, action);
+        mayBeAt = [...new Set(mayBeAt.flatMap((here) => this.targets[here][action]))];
+      }
       place = draw(this.arrivals[place][action]);
-      return { cell, reading, action, note: `m${t}` in this.strategy ? agent.decide(`m${t}`) : undefined };
+      note = `m${t}` in this.strategy ? agent.decide(`m${t}`) : undefined;
+      return { cell, reading, action: isIdle ? STAY : action, note, recalled };
     });
     return [...moments, { cell: cellAt(place) }];
+  }
+
+  /** To walk into a wall that is surely there is to stay, and the solver may give either. */
+  private goesNowhere(places: number[], action: number): boolean {
+    return places.every((place) => this.targets[place][action].every((target) => target === place));
   }
 
   private countRuns(): void {
@@ -100,10 +118,12 @@ export class Plan {
           const seen = { ...sensed(t, reading), [`m${step}`]: note };
           const action = ACTIONS.indexOf(decide(this.strategy, `d${t}`, seen));
           const kept = next[`m${t}` in this.strategy ? Number(decide(this.strategy, `m${t}`, seen)) : 0];
-          places.forEach((here, place) => {
-            const chance = here * this.readingChances[place][reading];
-            this.addMove(step, reading, action, chance);
+          const chances = places.map((here, place) => here * this.readingChances[place][reading]);
+          const isIdle = this.goesNowhere(possible(chances), action);
+          if (isIdle) this.idle.add(String([step, note, reading]));
+          chances.forEach((chance, place) => {
             if (chance === 0) return;
+            this.addMove(step, reading, isIdle ? STAY : action, chance);
             this.arrivals[place][action].forEach((arrival, target) => {
               kept[target] += chance * arrival;
               this.whereabouts[t][target] += chance * arrival;
@@ -143,6 +163,8 @@ export class Plan {
     return this.tables.get(name) as number[];
   }
 }
+
+const possible = (chances: number[]): number[] => [...chances.keys()].filter((index) => chances[index] > 0);
 
 function draw(chances: number[]): number {
   let left = Math.random();

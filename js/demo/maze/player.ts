@@ -76,10 +76,11 @@ export class Player {
     this.button.disabled = !this.plan;
     this.board.showHeat(this.plan, step);
     this.board.showAgent(moment, action);
-    markPolicy(step, moment?.reading);
+    markPolicy(step, moment);
     byId("clock").textContent = `${step} of ${this.world.steps} steps`;
     const rerun = moment && this.isRerun && step < 2 ? "A better plan came in, so the run began again. " : "";
-    byId("story").textContent =
-      rerun + (moment ? narrate(this.world, moment, this.run?.[step + 1], action) : INVITATION);
+    const story = rerun + (moment ? narrate(this.world, moment, this.run?.[step + 1], action) : INVITATION);
+    // A screen reader would repeat a story that is set again.
+    if (byId("story").textContent !== story) byId("story").textContent = story;
   }
 }

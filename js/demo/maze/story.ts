@@ -15,8 +15,13 @@ export function narrate(world: World, moment: Moment, next?: Moment, action?: nu
     return same(moment.cell, world.goal) ? "It ended on the goal." : "It missed this time.";
   const wrong = misread(world, moment);
   const stays = ACTIONS[action] === "stay";
+  const { reading = 0, recalled } = moment;
+  const past = typeof recalled === "string" ? `the note ${recalled}` : `its ${recalled} earlier steps`;
+  const recalls = recalled === undefined ? "" : `recalls ${recalled === 1 ? "its first step" : past} and `;
+  const hope = world.sensors === "noisy" ? "doubts that" : "hopes to slip";
+  const reason = wallsFelt(reading).includes(ACTIONS[action]) ? `but it ${hope} and` : "so it";
   return [
-    `It feels ${describeReading(moment.reading as number)}, so it ${stays ? "stays" : `heads ${ACTIONS[action]}`}.`,
+    `It ${recalls}feels ${describeReading(reading)}, ${reason} ${stays ? "stays" : `heads ${ACTIONS[action]}`}.`,
     moment.note !== undefined && `It notes ${moment.note}.`,
     wrong.length > 0 && `The reading to the ${new Intl.ListFormat("en").format(wrong)} is false.`,
     !stays && mishap(world, moment, next, action),
@@ -30,6 +35,13 @@ function mishap(world: World, { cell }: Moment, next: Moment, side: number): str
   if (same(next.cell, cell)) return isOpen(world, target) ? "It slips, and stays put." : "A wall stops it.";
   const went = SIDES.find((_, other) => same(next.cell, beside(cell, other)));
   return !same(next.cell, target) && `It slips, and goes ${went}.`;
+}
+
+/** Tells a maze from others in a list. */
+export function titleOf(world?: World): string {
+  if (!world) return "A damaged maze";
+  const walls = world.rows.join("").replaceAll(".", "").length;
+  return `${world.rows[0].length} × ${world.rows.length}, ${walls} ${walls === 1 ? "wall" : "walls"}`;
 }
 
 /** Says where the maze itself, whatever the plan, keeps the agent from the goal. */

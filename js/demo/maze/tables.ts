@@ -2,21 +2,8 @@
 
 import type { Solution } from "limid/worker";
 import { byId, duration, element, percent } from "../dom.js";
-import { ACTIONS, ARROWS, type Plan, READINGS, RUNS, wallsFelt } from "./plan.js";
-import type { World } from "./world.js";
-
-const METHODS = {
-  temporal: "Temporal",
-  greedy: "Greedy",
-  annealing: "Annealing",
-  auto: "Full search",
-} as const;
-
-export type Method = keyof typeof METHODS;
-
-/** The paper's methods need a table for each policy, which a whole history outgrows. */
-export const methodsFor = ({ memory }: World): Method[] =>
-  memory === "full" ? ["auto"] : (Object.keys(METHODS) as Method[]);
+import { METHODS, type Method } from "./methods.js";
+import { ACTIONS, ARROWS, type Moment, type Plan, READINGS, RUNS, wallsFelt } from "./plan.js";
 
 export function showMethods(methods: Method[], solutions: Partial<Record<Method, Solution>>): void {
   const rows = methods.map((method) => {
@@ -39,8 +26,8 @@ export function describeReading(reading: number): string {
 }
 
 const RARE = 0.01;
-/** A move that is made at most this share of the times that its reading comes up is left out. */
-const SELDOM = 0.1;
+
+const arrowOf = (action: number): HTMLElement => element("span", { className: `move-${action}` }, ARROWS[action]);
 
 export function showPolicy(plan: Plan): void {
   const heads = READINGS.map((reading) => {
@@ -51,14 +38,12 @@ export function showPolicy(plan: Plan): void {
   const rows = plan.moves.map((moves, step) => {
     const cells = moves.map((chances) => {
       const chance = [...chances.values()].reduce((sum, share) => sum + share, 0);
-      const actions = [...chances]
-        .sort(([, a], [, b]) => b - a)
-        .filter(([, share], rank) => rank === 0 || share > SELDOM * chance)
-        .map(([action]) => action);
-      const ariaLabel = actions.map((action) => ACTIONS[action]).join(" or ") || "came up in no run";
-      const title = `${ariaLabel}; this reading has a chance of ${percent(chance)}`;
-      const arrows = actions.map((action) => ARROWS[action]).join("");
-      return element("td", { title, ariaLabel, className: chance < RARE ? "rare" : "" }, arrows);
+      const actions = [...chances].sort(([, a], [, b]) => b - a).map(([action]) => action);
+      const never = plan.memory === "full" ? "came up in no run" : "cannot occur";
+      const ariaLabel = actions.map((action) => ACTIONS[action]).join(" or ") || never;
+      const title = chance > 0 ? `${ariaLabel}; this reading has a chance of ${percent(chance)}` : never;
+      const arrows = actions.map(arrowOf);
+      return element("td", { title, ariaLabel, className: chance < RARE ? "rare" : "" }, ...arrows);
     });
     return element("tr", {}, element("th", { scope: "row" }, String(step + 1)), ...cells);
   });
@@ -71,10 +56,15 @@ export function showPolicy(plan: Plan): void {
   byId("policy").replaceChildren(element("tr", {}, element("th", { scope: "col" }, "Step"), ...heads), ...rows);
 }
 
-export function markPolicy(step: number, reading?: number): void {
+export function markPolicy(step: number, { reading, action }: Partial<Moment> = {}): void {
   const table = byId<HTMLTableElement>("policy");
-  for (const marked of table.querySelectorAll(".now, .taken")) marked.classList.remove("now", "taken");
+  for (const marked of table.querySelectorAll(".now, .taken, .made")) marked.classList.remove("now", "taken", "made");
   const row = table.rows[step + 1];
   row?.classList.add("now");
-  if (reading !== undefined) row?.cells[reading + 1].classList.add("taken");
+  if (!row || reading === undefined || action === undefined) return;
+  const cell = row.cells[reading + 1];
+  // A table that is counted in simulated runs may lack a rare move.
+  const arrow = cell.querySelector(`.move-${action}`) ?? cell.appendChild(arrowOf(action));
+  cell.classList.add("taken");
+  arrow.classList.add("made");
 }

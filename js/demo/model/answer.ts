@@ -3,6 +3,7 @@
 import type { LimidError, Model, Progress, Solution } from "limid/worker";
 import type { Scale } from "../../src/report/scale.js";
 import type { Draft } from "./draft.js";
+import type { GoalFields } from "./goal.js";
 import type { Listing } from "./listing.js";
 
 export type Stage = "reading" | "solving" | "analysing" | "drawing" | "done" | "stopped" | "failed" | "empty";
@@ -14,6 +15,10 @@ export interface Answer {
   stage: Stage;
   /** Its tables are empty. */
   model?: Model;
+  /** The goal that is saved in the model's text. */
+  saved?: GoalFields;
+  /** The parameters that have no value in the text. */
+  unset?: string[];
   scale?: Scale;
   progress?: Progress;
   solution?: Omit<Solution, "strategy">;
@@ -22,6 +27,8 @@ export interface Answer {
   listing?: Listing;
   /** Markup. Until the stage is "done", it is the report under the evidence before. */
   report?: string;
+  /** Whether Stop ended some of the work. */
+  wasStopped?: boolean;
   error?: Problem;
 }
 

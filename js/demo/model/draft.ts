@@ -3,16 +3,15 @@
 import { historyField, invertedEffects, isolateHistory } from "@codemirror/commands";
 import { EditorState, type Extension, StateEffect, StateField, type TransactionSpec } from "@codemirror/state";
 import type { ParseOptions } from "limid/worker";
-import { keep, kept } from "../storage.js";
+import type { Shelf } from "../storage.js";
 import type { Choices } from "./evidence.js";
+import type { GoalFields } from "./goal.js";
 
-export interface Settings extends Pick<ParseOptions, "recall" | "horizon" | "rescale"> {
+/** What is left out is as the model's text has it. */
+export interface Settings extends Pick<ParseOptions, "recall" | "horizon" | "rescale">, GoalFields {
   choices: Choices;
-  /** The options of those names, as JSON that may not be valid yet. */
-  constraints?: string;
-  risk?: string;
-  /** Asks for the frontier and the value of research where they are slow too. */
-  economics?: boolean;
+  /** For the parameters that have none in the text. */
+  values?: Record<string, number>;
 }
 
 export interface Draft extends Settings {
@@ -28,17 +27,15 @@ export const settingsField = StateField.define<Settings>({
   fromJSON: (settings) => settings,
 });
 
-/** Undoing the opening of a model brings back the settings of the one before. */
-const undoableSettings = invertedEffects.of(({ docChanged, effects, startState }) =>
-  docChanged && effects.some((effect) => effect.is(setSettings))
-    ? [setSettings.of(startState.field(settingsField))]
-    : [],
+const undoableSettings = invertedEffects.of(({ effects, startState }) =>
+  effects.some((effect) => effect.is(setSettings)) ? [setSettings.of(startState.field(settingsField))] : [],
 );
 
 export const draftOf = (state: EditorState): Draft => ({ ...state.field(settingsField), text: state.doc.toString() });
 
 export function setting(state: EditorState, changes: Partial<Settings>): TransactionSpec {
-  return { effects: setSettings.of({ ...state.field(settingsField), ...changes }) };
+  const effects = setSettings.of({ ...state.field(settingsField), ...changes });
+  return { effects, annotations: isolateHistory.of("full") };
 }
 
 /** Another model takes its own recall, evidence and goal. A POMDP has no steps of its own, so those stay unless given. */
@@ -62,18 +59,33 @@ const textLength = (json: unknown): number =>
     ? json.length
     : Object.values(json ?? {}).reduce((sum: number, part) => sum + textLength(part), 0);
 
-/** Gives up the history if it is long, or there is no room for it. Returns false if there is none for the text either. */
-export function keepDraft(state: EditorState): boolean {
-  const { history, ...rest } = state.toJSON(FIELDS);
-  const store = (draft: object): boolean => keep("model", JSON.stringify(draft));
-  return (textLength(history) <= MOST_HISTORY && store({ ...rest, history })) || store(rest);
+/** CodeMirror writes its history without the effects, so the settings of each step are stored beside it. */
+function stepsOf(state: EditorState): { effects: readonly StateEffect<unknown>[] }[] {
+  const { done, undone } = state.field(historyField) as Record<string, ReturnType<typeof stepsOf>>;
+  return [...done, ...undone];
 }
 
-export function keptDraft(firstText: string, editing: Extension): EditorState {
-  const extensions = [settingsField, undoableSettings, editing];
+/** Gives up the history if it is long, or there is no room for it. Returns false if there is none for the text either. */
+export function keepDraft(shelf: Shelf, state: EditorState, isExample: boolean): boolean {
+  const { history, ...rest } = state.toJSON(FIELDS);
+  const steps = stepsOf(state).map(({ effects }) => effects.findLast((effect) => effect.is(setSettings))?.value);
+  const store = (draft: object): boolean => shelf.keep(JSON.stringify(draft), isExample);
+  return (textLength(history) <= MOST_HISTORY && store({ ...rest, history, steps })) || store(rest);
+}
+
+/** Gives undefined for what is no stored draft. */
+export function storedState(stored = "", editing: Extension = []): EditorState | undefined {
   try {
-    return EditorState.fromJSON(JSON.parse(kept("model") ?? ""), { extensions }, FIELDS);
+    const json = JSON.parse(stored);
+    const state = EditorState.fromJSON(json, { extensions: [settingsField, undoableSettings, editing] }, FIELDS);
+    for (const [i, step] of (json.steps ? stepsOf(state) : []).entries()) {
+      if (json.steps[i]) step.effects = [setSettings.of(json.steps[i])];
+    }
+    return state;
   } catch {
-    return EditorState.create({ doc: firstText, extensions });
+    return undefined;
   }
 }
+
+export const newState = (doc: string, editing: Extension): EditorState =>
+  EditorState.create({ doc, extensions: [settingsField, undoableSettings, editing] });

@@ -14,6 +14,7 @@ const shade = (colour: string, share: number): string => `color-mix(in oklab, va
 export const editing: Extension = [
   basicSetup,
   json(),
+  EditorView.lineWrapping,
   jsonLanguage.data.of({ autocomplete: complete }),
   lintGutter(),
   placeholder("Type a model here, or start from an example."),

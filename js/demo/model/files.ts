@@ -1,7 +1,6 @@
-// From files to the editor's text, and from a model to files.
+// From files to the editor's text.
 
-import { type Model, parse, serialize, type WritableFormat } from "limid/worker";
-import { element } from "../dom.js";
+import { parse, serialize } from "limid/worker";
 
 /** The three files of UAI become one JSON text, so that the model can be edited and kept like any other. */
 export async function textOf(files: File[]): Promise<string> {
@@ -28,15 +27,6 @@ function decode(bytes: Uint8Array): string {
   } catch {
     if (named) throw new Error(`It cannot be read as ${named}. Save it as UTF-8.`);
     return new TextDecoder("windows-1252").decode(bytes);
-  }
-}
-
-export async function download(model: Model, format: WritableFormat): Promise<void> {
-  const content = await serialize(model, { format });
-  for (const [ending, text] of typeof content === "string" ? [[format, content]] : Object.entries(content)) {
-    const href = URL.createObjectURL(new Blob([text]));
-    element("a", { href, download: `model.${ending}` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
 }
 

@@ -18,34 +18,44 @@ const STAGES: Record<Stage, string> = {
   failed: "",
   empty: "There is no node yet. Add one, or start from an example.",
 };
+const CUT_SHORT = "Stopped early, so the report may lack some parts.";
 const STANDINGS = { saved: " (saved in the file)", chosen: "", aside: " (not in this model, so set aside)" };
 const MOST_NAMED = 3;
 
 export function showHeadline(answer: Answer, findings: Finding[]): void {
-  const { draft, stage, scale, solution, details = [], progress, error } = answer;
+  const { draft, saved, stage, scale, solution, details = [], progress, wasStopped, error } = answer;
   const best = solution ?? (stage === "solving" ? progress : undefined);
   const figure = (value = Number.NaN): string =>
     scale && best && Number.isFinite(value) ? totalsNotation(scale, best)(value) : "–";
   // Under risk the bound is that of the objective, and so is the value beside it.
-  const hasRisk = solution ? solution.objective !== undefined : !!draft.risk?.trim();
+  const hasRisk = solution ? solution.objective !== undefined : !!(draft.risk ?? saved?.risk)?.trim();
   const value = solution?.objective ?? best?.expectedUtility ?? Number.NaN;
-  const doubt = hasRisk ? solution?.standardErrors?.objective : solution?.standardError;
+  const doubt = hasRisk && solution ? solution.standardErrors?.objective : best?.standardError;
   byId("measure").textContent = hasRisk ? "Objective" : "Expected utility";
   byId("value").textContent = doubt ? estimate(value, doubt) : figure(value);
+  byId("doubt").textContent = doubt ? ` ± ${decimal(doubt, 2)}` : "";
   byId("details").textContent = details.map(([name, text]) => `${name}: ${text}.`).join(" ");
   byId("bound").textContent = figure(best?.upperBound);
   byId("given").textContent = given(findings.filter(({ standing }) => standing !== "aside"));
-  const status = [solution && verdict(solution), STAGES[stage]].filter(Boolean).join(" ");
+  const status = [solution && verdict(solution), STAGES[stage], wasStopped && CUT_SHORT].filter(Boolean).join(" ");
   // A screen reader would repeat a status that is set again.
   if (byId("status").textContent !== status) byId("status").textContent = status;
   byId("answer").ariaBusy = String(isBusy(stage));
   byId("working").hidden = !isBusy(stage);
-  byId("retry").hidden = stage !== "stopped" && !(error && isTransient(error));
+  byId("retry").hidden = stage !== "stopped" && !wasStopped && !(error && isTransient(error));
 
   const line = error?.line;
   byId("problem").hidden = !error;
   byId("message").textContent = error ? plainMessage(error) : "";
   Object.assign(byId("jump"), { hidden: !line, textContent: `Go to line ${line}` });
+}
+
+/** The model's own words. */
+export function showStory({ model }: Answer): void {
+  const { title = "", description = "" } = model ?? {};
+  byId("story").hidden = !title && !description;
+  byId("title").textContent = title;
+  byId("description").textContent = description;
 }
 
 function given(findings: Finding[]): string {

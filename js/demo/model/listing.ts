@@ -2,10 +2,11 @@
 
 import type { Evidence, Model, RulePolicy, Strategy, TablePolicy, Tree } from "limid";
 import { casesOf } from "../../src/cases.js";
-import { controllerParts, foldSteps, isController, type Part } from "../../src/controllers.js";
+import { controllerParts, foldSteps, isController, likewise, type Part } from "../../src/controllers.js";
 import { nodeHistories } from "../../src/histories.js";
 import { leaves, type Occurs, PRUNED, type StatesByNode, statesByNode } from "../../src/leaves.js";
 import { type OwnPolicy, policyOf } from "../../src/policy.js";
+import { runs } from "../../src/report/outline.js";
 import { unrolledNodes } from "../../src/steps.js";
 import { notation } from "../../src/text.js";
 
@@ -19,27 +20,58 @@ export interface Listing {
 const more = (count: number, what: string): string[] => (count > 0 ? [`… and ${count} more ${what}`] : []);
 
 export function listingOf(model: Model, strategy: Strategy, evidence: Evidence): Listing {
-  const cases = casesOf(model, strategy, evidence);
-  const states = statesByNode(model);
+  const [states, cases] = [statesByNode(model), casesOf(model, strategy, evidence)];
   const decisions = unrolledNodes(model)
     .filter(({ type }) => type === "decision")
     .map(({ name }) => name);
-  const [groups, historiesOf] = [foldSteps(strategy, decisions), nodeHistories(strategy, states, cases)];
-  return {
-    policies: groups.slice(0, MOST.policies).map((steps) => {
-      const [name, policy] = [steps[0], policyOf(strategy, steps[0]) as OwnPolicy];
-      return {
-        decision: steps.length > 1 ? `${name} and ${steps.length - 1} more` : name,
-        parts: isController(policy)
-          ? controllerParts(steps, policy, historiesOf(name), states, cases, MOST.rows)
-          : describe(policy, states, cases(steps)),
-      };
-    }),
-    notes: more(groups.slice(MOST.policies).flat().length, "decisions"),
-  };
+  const repeating = new Set(model.nodes.filter(({ repeats }) => repeats).map(({ name }) => name));
+  const historiesOf = nodeHistories(strategy, states, cases);
+  const listed = new Map<string, { own?: string; steps: string[]; parts: Part[] }>();
+  let others = 0;
+  for (const steps of foldSteps(strategy, decisions)) {
+    const [name, policy] = [steps[0], policyOf(strategy, steps[0]) as OwnPolicy];
+    if (listed.size >= MOST.policies) others += steps.length;
+    else if (isController(policy)) {
+      listed.set(name, { steps, parts: controllerParts(steps, policy, historiesOf(name), states, cases, MOST.rows) });
+    } else if ("choose" in policy && steps.every((step) => ownName(step, repeating) === ownName(name, repeating))) {
+      // The steps of a repeating decision that read alike are listed together, in the model's own names.
+      const [own, step] = [ownName(name, repeating), stepOf(name)];
+      const observes = policy.observes.map((seen) => (own === name ? seen : inStep(seen, step, repeating)));
+      const parts = describe(policy, states, cases(steps), observes);
+      const key = JSON.stringify([own, parts.filter((part) => part !== PRUNED), isCut(parts) && name]);
+      if (!listed.has(key)) listed.set(key, { own: own === name ? undefined : own, steps: [], parts });
+      for (const each of steps) listed.get(key)?.steps.push(each);
+    } else {
+      const alike = steps.length > 1 ? [`Likewise ${likewise(steps)}.`] : [];
+      listed.set(name, { steps, parts: [...describe(policy, states, cases(steps)), ...alike] });
+    }
+  }
+  const policies = [...listed.values()].map(({ own, steps, parts }) => {
+    const usual = steps.length > 1 ? `${steps[0]} and ${steps.length - 1} more` : steps[0];
+    const numbers = steps.map(stepOf).sort((a, b) => a - b);
+    return { decision: own ? `${own} at ${steps.length > 1 ? "steps" : "step"} ${runs(numbers)}` : usual, parts };
+  });
+  return { policies, notes: more(others, "decisions") };
 }
 
-function describe(policy: TablePolicy | RulePolicy, states: StatesByNode, occurs: Occurs): Part[] {
+const stepOf = (name: string): number => Number(name.slice(name.lastIndexOf("_") + 1));
+
+function ownName(name: string, repeating: Set<string>): string {
+  const own = name.replace(/_\d+$/, "");
+  return repeating.has(own) ? own : name;
+}
+
+/** Names an observation as seen from a step. */
+function inStep(name: string, step: number, repeating: Set<string>): string {
+  const [own, age] = [ownName(name, repeating), step - stepOf(name)];
+  if (own === name || age === 0) return own;
+  return age === 1 ? `previous ${own}` : `${own}, ${age} steps before`;
+}
+
+/** Tables that are cut short may differ further down. */
+const isCut = (parts: Part[]): boolean => parts.some((part) => typeof part === "string" && part.startsWith("…"));
+
+function describe(policy: TablePolicy | RulePolicy, states: StatesByNode, occurs: Occurs, names?: string[]): Part[] {
   const table = <Leaf>(
     tree: Tree<Leaf>,
     observes: string[],
@@ -48,7 +80,7 @@ function describe(policy: TablePolicy | RulePolicy, states: StatesByNode, occurs
   ): Part[] => {
     const { rows, hidden, isPruned } = leaves<Leaf>(tree, observes, states, MOST.rows, occurs);
     return [
-      { head: [...observes, ...heads], rows: rows.map(([seen, leaf]) => [seen, cells(leaf)]) },
+      { head: [...(names ?? observes), ...heads], rows: rows.map(([seen, leaf]) => [seen, cells(leaf)]) },
       ...more(hidden, "rows"),
       ...(isPruned ? [PRUNED] : []),
     ];

@@ -5,17 +5,21 @@ import { EditorView, type ViewUpdate } from "@codemirror/view";
 import { type LimidError, parse, type Recall, type WritableFormat } from "limid/worker";
 import guide from "../../../docs/models.md?url";
 import { byId, element } from "../dom.js";
+import { listEarlier } from "../earlier.js";
 import { isTransient, needsRescale, plainMessage } from "../errors.js";
+import { Shelf } from "../storage.js";
 import { type Answer, isBusy, isSameModel, type News } from "./answer.js";
-import { draftOf, keepDraft, keptDraft, opening, type Settings, setting, settingsField } from "./draft.js";
+import { draftOf, keepDraft, newState, opening, type Settings, setting, settingsField, storedState } from "./draft.js";
 import { editing, jump, mark } from "./editor.js";
-import { type Choices, dependents, evidenceOf, findingsOf, without } from "./evidence.js";
-import { EXAMPLES, FIRST_TEXT } from "./examples.js";
-import { download, onFiles, textOf } from "./files.js";
-import { showEvidence, showHeadline } from "./headline.js";
+import { dependents, evidenceOf, findingsOf, without } from "./evidence.js";
+import { EXAMPLES, FIRST_TEXT, isExample } from "./examples.js";
+import { onFiles, textOf } from "./files.js";
+import { showEvidence, showHeadline, showStory } from "./headline.js";
 import { showPolicies } from "./policies.js";
-import { showReport } from "./report.js";
+import { chartWidth, showReport } from "./report.js";
+import { save } from "./saving.js";
 import { Solver } from "./solver.js";
+import { showValues } from "./values.js";
 
 const TYPING_MILLISECONDS = 300;
 
@@ -24,15 +28,18 @@ const [horizon, picker] = [byId<HTMLInputElement>("horizon"), byId<HTMLInputElem
 const rescale = byId<HTMLInputElement>("rescale");
 const [constraints, risk] = [byId<HTMLInputElement>("constraints"), byId<HTMLInputElement>("risk")];
 const economics = byId<HTMLInputElement>("economics");
+const shelf = new Shelf("model");
+const extensions = [editing, EditorView.updateListener.of(follow)];
 const editor = new EditorView({
   parent: byId("editor"),
-  state: keptDraft(FIRST_TEXT, [editing, EditorView.updateListener.of(follow)]),
+  state: storedState(shelf.first, extensions) ?? newState(FIRST_TEXT, extensions),
 });
 const solver = new Solver(learn);
+const showEarlier = listEarlier(shelf, titleOf, reopen);
 
 let answer: Answer = { draft: draftOf(editor.state), stage: "reading" };
-/** The choices before each click that the solver has yet to accept. */
-let beforeClicks: Choices[] = [];
+/** How many of the last steps are clicks that the solver has yet to accept. */
+let clicks = 0;
 let isKept = true;
 let keeping: number | undefined;
 
@@ -40,6 +47,7 @@ function follow({ docChanged, state, startState, transactions }: ViewUpdate): vo
   if (!docChanged && state.field(settingsField) === startState.field(settingsField)) return;
   const isTyped = transactions.some((change) => change.isUserEvent("input") || change.isUserEvent("delete"));
   isKept = false;
+  clicks = 0;
   showNotice();
   restart(isTyped ? TYPING_MILLISECONDS : 0);
   clearTimeout(keeping);
@@ -49,19 +57,19 @@ function follow({ docChanged, state, startState, transactions }: ViewUpdate): vo
 /** Ends the work under way, and answers the draft as it now stands. */
 function restart(delay = 0): void {
   const draft = draftOf(editor.state);
-  const { model, report } = isSameModel(draft, answer.draft) ? answer : ({} as News);
-  if (!model) beforeClicks = [];
-  show({ draft, stage: "reading", model, report });
-  solver.start(draft, delay);
+  const { model, saved, unset, report } = isSameModel(draft, answer.draft) ? answer : ({} as News);
+  show({ draft, stage: "reading", model, saved, unset, report });
+  solver.start({ draft, width: chartWidth() }, delay);
 }
 
 function learn(news: News): void {
   const { stage, error } = news;
-  if (news.solution) beforeClicks = [];
+  if (news.solution) clicks = 0;
   const isRefused = error?.code === "impossible_evidence" || error?.path?.startsWith("evidence");
-  const choices = isRefused ? beforeClicks.pop() : undefined;
-  if (choices) {
-    set({ choices });
+  if (isRefused && clicks > 0) {
+    const earlier = clicks - 1;
+    undo(editor);
+    clicks = earlier;
     showNotice(plainMessage(error));
   } else show({ ...answer, ...news, ...((error || stage === "stopped") && { report: undefined }) });
 }
@@ -76,21 +84,33 @@ function show(next: Answer): void {
   showHeadline(answer, model ? findingsOf(model, draft.choices) : []);
   byId("report").ariaBusy = String(isBusy(stage));
   if (changed.has("draft")) showControls();
+  if (changed.has("draft") || changed.has("model")) showGoal();
+  if (changed.has("draft") || changed.has("model")) showValues(answer, (values) => set({ values }));
+  // The story stays while the text is being read, so that the page does not jump at every key.
+  if (model || stage === "empty") showStory(answer);
   if (changed.has("draft") || changed.has("model")) showEvidence(answer, withdraw);
   if (changed.has("listing")) showPolicies(listing);
   if (changed.has("report")) showReport(report, model, toggle);
-  if (changed.has("error")) mark(editor, error?.message ?? "", error?.line);
+  if (changed.has("error")) mark(editor, error ? plainMessage(error) : "", error?.line);
 }
 
 function showControls(): void {
   recall.value = answer.draft.recall ?? "";
   horizon.value = String(answer.draft.horizon ?? "");
   rescale.checked = answer.draft.rescale ?? false;
-  constraints.value = answer.draft.constraints ?? "";
-  risk.value = answer.draft.risk ?? "";
-  economics.checked = answer.draft.economics ?? false;
   byId<HTMLButtonElement>("undo").disabled = undoDepth(editor.state) === 0;
   byId<HTMLButtonElement>("redo").disabled = redoDepth(editor.state) === 0;
+}
+
+function showGoal(): void {
+  const { draft, saved } = answer;
+  // News of the model must not undo what is being typed.
+  const fill = (field: HTMLInputElement, text = ""): void => {
+    if (text !== field.dataset.shown) field.value = field.dataset.shown = text;
+  };
+  fill(constraints, draft.constraints ?? saved?.constraints);
+  fill(risk, draft.risk ?? saved?.risk);
+  economics.checked = draft.economics ?? saved?.economics ?? false;
 }
 
 function showNotice(text?: string, ...actions: [name: string, act: () => void][]): void {
@@ -102,21 +122,41 @@ function showNotice(text?: string, ...actions: [name: string, act: () => void][]
 }
 
 function keepNow(): boolean {
-  isKept ||= keepDraft(editor.state);
-  if (!isKept) showNotice("This browser cannot keep this model for you. Save it before you leave.");
+  isKept ||= keepDraft(shelf, editor.state, isExample(draftOf(editor.state)));
+  showEarlier();
+  const room = shelf.others().length > 0 ? ", or remove some earlier work" : "";
+  if (!isKept) showNotice(`This browser cannot keep this model for you. Save it before you leave${room}.`);
   return isKept;
 }
 
+function titleOf(stored: string): string {
+  const text = storedState(stored)?.doc.sliceString(0, 2000) ?? "";
+  return (/"title"\s*:\s*"(.+?)"/.exec(text)?.[1] ?? text.replace(/\s+/g, " ")).slice(0, 60) || "An empty model";
+}
+
+function reopen(stored: string): void {
+  const state = storedState(stored);
+  if (!state) return;
+  const { text, ...settings } = draftOf(state);
+  load(text, settings);
+}
+
 const set = (changes: Partial<Settings>): void => editor.dispatch(setting(editor.state, changes));
-const load = (text: string, settings?: Partial<Settings>): void =>
+
+/** The model before it stays on the shelf. */
+function load(text: string, settings?: Partial<Settings>): void {
+  keepNow();
+  shelf.turnTo();
   editor.dispatch(opening(editor.state, text, settings));
+}
 
 function toggle(node: string, state: string): void {
   const { model, draft } = answer;
   if (model && evidenceOf(findingsOf(model, draft.choices))[node] === state) withdraw(node);
   else {
-    beforeClicks.push(draft.choices);
+    const count = clicks + 1;
     set({ choices: { ...draft.choices, [node]: state } });
+    clicks = count;
   }
 }
 
@@ -124,7 +164,6 @@ function withdraw(...nodes: string[]): void {
   const { model, draft } = answer;
   if (!model) return;
   const later = nodes.length === 1 ? dependents(model, draft.choices, nodes[0]) : [];
-  beforeClicks = [];
   set({ choices: without(model, draft.choices, [...nodes, ...later]) });
   if (later.length > 0) showNotice(`Withdrawn too, as coming after ${nodes[0]}: ${later.join(", ")}.`);
 }
@@ -139,7 +178,6 @@ async function open(files: File[]): Promise<void> {
       () => undefined,
       (thrown: LimidError) => thrown,
     );
-    // A Markov model has its own number of cycles, which the steps of an earlier POMDP must not override.
     if (!error) load(text, { horizon: undefined });
     else if (error.path === "horizon" || isTransient(error)) load(text);
     else if (needsRescale(error)) showNotice(refusal(error), ["Rescale rows", () => load(text, { rescale: true })]);
@@ -147,17 +185,6 @@ async function open(files: File[]): Promise<void> {
   } catch (error) {
     showNotice(refusal(error));
   }
-}
-
-/** Saves the model with those of its own findings that still stand. */
-async function save(): Promise<void> {
-  const { text, choices, recall, horizon, rescale } = answer.draft;
-  const model = await parse(text, { recall, horizon, rescale });
-  const saved = findingsOf(model, choices).filter(({ standing }) => standing === "saved");
-  await download(
-    { ...model, evidence: saved.length > 0 ? evidenceOf(saved) : undefined },
-    format.value as WritableFormat,
-  );
 }
 
 recall.onchange = () => set({ recall: (recall.value as Recall) || undefined });
@@ -168,8 +195,8 @@ risk.onchange = () => set({ risk: risk.value });
 economics.onchange = () => set({ economics: economics.checked });
 byId("open").onclick = () => picker.click();
 byId("save").onclick = () =>
-  save().then(
-    () => showNotice(),
+  save(answer.draft, format.value as WritableFormat).then(
+    (remark) => showNotice(remark),
     (error) => showNotice(`Not saved. ${plainMessage(error)}`),
   );
 byId("undo").onclick = () => undo(editor);

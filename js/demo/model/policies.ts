@@ -4,12 +4,12 @@ import type { Part } from "../../src/controllers.js";
 import { byId, element } from "../dom.js";
 import type { Listing } from "./listing.js";
 
-const MOST_UNFOLDED = 6;
+const MOST_UNFOLDED = 8;
 
 export function showPolicies({ policies, notes }: Listing = { policies: [], notes: [] }): void {
-  const folds = policies.map(({ decision, parts }) => {
+  const folds = policies.map(({ decision, parts }, i) => {
     const title = element("summary", {}, element("h2", {}, decision));
-    const fold = element("details", { open: policies.length <= MOST_UNFOLDED }, title);
+    const fold = element("details", { open: i < MOST_UNFOLDED }, title);
     // A table is made only once it is to be seen.
     fold.ontoggle = () => fold.children.length === 1 && fold.append(...parts.map(draw));
     return fold;

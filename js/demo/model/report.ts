@@ -27,3 +27,8 @@ export function showReport(
       button.focus({ preventScroll: true });
   }
 }
+
+/** The padding and border of a section, on both sides. */
+const FRAME_PIXELS = 42;
+
+export const chartWidth = (): number => report.clientWidth - FRAME_PIXELS;

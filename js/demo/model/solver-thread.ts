@@ -2,6 +2,7 @@
 
 import {
   analyze,
+  evaluate,
   frontier,
   LimidError,
   type Model,
@@ -20,17 +21,21 @@ import { reportSections } from "../../src/report/page.js";
 import { cleanSolution, scaleOf } from "../../src/report/scale.js";
 import { unrolledNodes } from "../../src/steps.js";
 import type { News } from "./answer.js";
-import type { Draft } from "./draft.js";
 import { evidenceOf, findingsOf } from "./evidence.js";
+import { goalOf, savedGoal } from "./goal.js";
 import { listingOf } from "./listing.js";
+import { unsetIn, withValues, writtenModel } from "./reading.js";
+import type { Order } from "./solver.js";
 
 const MOST_ROWS = 32;
+/** The time for the analysis after Stop. */
+const HASTY_MILLISECONDS = 1000;
 
 const tell = (news: News): void => postMessage(news);
 
 let stop = new AbortController();
 
-addEventListener("message", ({ data }: MessageEvent<Draft | "stop">) => {
+addEventListener("message", ({ data }: MessageEvent<Order | "stop">) => {
   if (data === "stop") return stop.abort();
   stop = new AbortController();
   const { signal } = stop;
@@ -44,41 +49,45 @@ addEventListener("message", ({ data }: MessageEvent<Draft | "stop">) => {
   });
 });
 
-async function answer(draft: Draft, signal: AbortSignal): Promise<void> {
-  const { text, choices, constraints, risk, economics, ...reading } = draft;
-  const parsed = text.trim() ? await parse(text, reading) : { nodes: [] };
+async function answer({ draft, width }: Order, signal: AbortSignal): Promise<void> {
+  const written = draft.text.trim() ? await writtenModel(parse, draft) : { nodes: [] };
+  const parsed = withValues(written, draft);
   if (parsed.nodes.length === 0) return tell({ stage: "empty" });
-  const scale = scaleOf(parsed);
-  tell({ stage: "solving", model: outline(parsed), scale });
+  const [scale, saved] = [scaleOf(parsed), savedGoal(parsed)];
+  tell({ stage: "solving", model: outline(parsed), saved, unset: unsetIn(written), scale });
+  const [lacking] = unsetIn(parsed);
+  if (lacking)
+    throw new LimidError(
+      "invalid_option",
+      `The model gives no value for ${lacking}. Type one in the field of that name.`,
+    );
 
   const model = { ...parsed, evidence: undefined };
-  const evidence = evidenceOf(findingsOf(parsed, choices));
+  const evidence = evidenceOf(findingsOf(parsed, draft.choices));
   const onProgress = (progress: Progress): void => tell({ progress: cleanSolution(progress, scale.noise) });
-  const options = { evidence, constraints: optionOf("Constraints", constraints), risk: optionOf("Risk", risk) };
-  const solved = await solve(model, { ...options, signal, onProgress });
+  const { economics, ...goal } = await goalOf(parse, draft, saved);
+  const options = { evidence, ...goal, signal };
+  const solved = await solve(model, { ...options, onProgress });
   const { strategy, ...solution } = cleanSolution(solved, scale.noise);
-  const [listing, stage] = [listingOf(model, strategy, evidence), signal.aborted ? "stopped" : "analysing"] as const;
-  tell({ stage, solution, details: details(solution, model, options), listing });
-  if (signal.aborted) return;
+  const listing = listingOf(model, strategy, evidence);
+  tell({ stage: "analysing", solution, details: details(solution, model, options), listing });
 
+  const analysed = await analyze(model, { evidence, strategy, signal }).catch((error) => {
+    if (!signal.aborted) throw error;
+    return analyze(model, { evidence, strategy, timeLimit: HASTY_MILLISECONDS });
+  });
   // A simulated value would come out differently here, so the report takes the headline's.
-  const analysis = { ...(await analyze(model, { evidence, strategy })), ...solution };
-  const api = { tornado, valueOfInformation, frontier, uncertainty, unroll };
+  const analysis = { ...analysed, ...solution };
+  const api = { tornado, valueOfInformation, frontier, uncertainty, unroll, evaluate };
   const findings = await inquire(api, { model, evidence, analysis }, options, { economics });
   tell({ stage: "drawing" });
-  tell({ stage: "done", report: reportSections(findings, MOST_ROWS, true) });
-}
-
-function optionOf(field: string, text = "") {
-  try {
-    return text.trim() ? JSON.parse(text) : undefined;
-  } catch {
-    throw new LimidError("invalid_option", `${field} must be JSON, as in the note below it, or empty.`);
-  }
+  tell({ stage: "done", report: reportSections(findings, MOST_ROWS, true, width), wasStopped: signal.aborted });
 }
 
 /** The nodes that results speak of, without their numbers. */
 const outline = (model: Model): Model => ({
+  title: model.title,
+  description: model.description,
   evidence: model.evidence,
   nodes: unrolledNodes(model).map((node) => {
     const { name, parents } = node;

@@ -3,6 +3,15 @@
 import { isBusy, type News, type Stage } from "./answer.js";
 import type { Draft } from "./draft.js";
 
+/** What the thread is asked: a draft, and the pixels that the report's charts may take. */
+export interface Order {
+  draft: Draft;
+  width: number;
+}
+
+/** How long a thread that is asked to stop may take over its report. */
+const GRACE_MILLISECONDS = 4000;
+
 export class Solver {
   private thread?: Worker;
   private stage: Stage = "done";
@@ -12,24 +21,25 @@ export class Solver {
   constructor(private readonly learn: (news: News) => void) {}
 
   /** Answers a draft after a delay, in place of any other. */
-  start(draft: Draft, delay: number): void {
+  start(order: Order, delay: number): void {
     this.abandon();
     this.timer = window.setTimeout(() => {
       this.thread ??= this.spawn();
       this.stage = "reading";
-      this.thread.postMessage(draft);
+      this.thread.postMessage(order);
     }, delay);
   }
 
-  /** A search is asked for its best so far. Other work has nothing to give, and is ended. */
+  /** Asks for the best so far, with its report. A second request, or a wait on anything but the search, ends the thread. */
   stop(): void {
-    if (this.stage === "solving") {
-      this.isStopping = true;
-      this.thread?.postMessage("stop");
-    } else {
+    const end = (): void => {
       this.abandon();
       this.learn({ stage: "stopped" });
-    }
+    };
+    if (this.isStopping || !isBusy(this.stage) || this.stage === "reading") return void end();
+    this.isStopping = true;
+    this.thread?.postMessage("stop");
+    if (this.stage !== "solving") this.timer = window.setTimeout(end, GRACE_MILLISECONDS);
   }
 
   private abandon(): void {
@@ -57,8 +67,7 @@ export class Solver {
 
   private hear(news: News): void {
     this.stage = news.stage ?? this.stage;
+    if (!isBusy(this.stage) && this.isStopping) clearTimeout(this.timer);
     this.learn(news);
-    // The search may have ended by itself just before it was asked to.
-    if (this.isStopping && this.stage === "analysing") this.stop();
   }
 }

@@ -23,6 +23,23 @@ async function drag(page, from, to) {
   await page.mouse.up();
 }
 
+const ARROWS = { north: "↑", east: "→", south: "↓", west: "←", stay: "•" };
+
+/** Plays some runs at once. Gives the story of each step, and the move that is marked in the plan. */
+const playRuns = (page, count) =>
+  page.evaluate((runs) => {
+    const [play, time, story] = ["#play", "#time", "#story"].map((id) => document.querySelector(id));
+    const goTo = (step) => Object.assign(time, { value: step }).dispatchEvent(new Event("input"));
+    return Array.from({ length: runs }).flatMap(() => {
+      goTo(time.max);
+      play.click();
+      return Array.from({ length: Number(time.max) }, (_, step) => {
+        goTo(step);
+        return { step, story: story.textContent, marked: document.querySelector("#policy .taken .made").textContent };
+      });
+    });
+  }, count);
+
 /** The page works the heat out from the plan, so this checks the plan shown against the solver's figure. */
 async function assertHeatIs(page, value, slack = 0.51) {
   const heat = await page.getAttribute(".goal", "data-chance");
@@ -105,6 +122,8 @@ test("the goal passes over walls and leaves them, and a refused click says why",
   assert.equal(await hash(page), link("01010-00000", "4,0"));
   await cell(page, 5, 1).press("Space");
   assert.match(await page.textContent("#notice"), /goal cannot be a wall/);
+  await button(page, "Play").click();
+  assert.ok(await page.isHidden("#notice"));
   await page.getByText("Moves the goal").click();
   await drag(page, cell(page, 5, 1), cell(page, 1, 1));
   await cell(page, 2, 1).click();
@@ -199,7 +218,10 @@ test("the page explains a goal out of reach, a false reading and a slip", needsB
     document.querySelector("#play").click();
     return [document.querySelector("#story").textContent, document.querySelector("#agent").className];
   });
-  assert.match(story, /heads west\. The reading to the west is false\. It slips, and stays put\./);
+  assert.match(
+    story,
+    /but it doubts that and heads west\. The reading to the west is false\. It slips, and stays put\./,
+  );
   assert.equal(look, "north east south west false-west");
 });
 
@@ -222,8 +244,87 @@ test("memory is in the address, raises the value, and is played", needsBrowser, 
     await button(page, "Play").click();
     await page.waitForSelector("#policy .taken");
     assert.equal(/It notes \d/.test(await page.textContent("#story")), memory !== "full");
+    for (const { step, story, marked } of await playRuns(page, 40)) {
+      assert.equal(marked, ARROWS[/stays|heads (\w+)/.exec(story)[1] ?? "stay"], story);
+      assert.equal(/^It recalls/.test(story), step > 0, story);
+    }
   }
   await page.reload();
   assert.ok(await page.isChecked('[name="memory"][value="full"]'));
   assert.deepEqual(errors, []);
+});
+
+const MEMORIES = ["", "&memory=2", "&memory=4", "&memory=full"];
+
+// With LIMID_MAZES=20 this goes on to mazes of up to 30 steps, which take some minutes.
+test("more memory never shows less", needsBrowser, async (t) => {
+  const { page } = await open(t, link("00", "0,0"));
+  const mazes = [
+    ["0000000-0000000-0000000-0000000-0000000", "6,3"],
+    ["1000001-0010100-1010101-0010100-1000001", "3,2"],
+    ["0010000-0110110-0000000-1010101", "3,1"],
+  ];
+  for (let i = 0; i < Number(process.env.LIMID_MAZES ?? 1); i++) {
+    const [moves, sensors] = [i % 2, (i >> 1) % 2].map((isPerfect) => (isPerfect ? "perfect" : "noisy"));
+    const [[rows, goal], steps] = [mazes[i % 3], 5 + ((9 * i + 5) % 26)];
+    const values = [];
+    // The most memory comes first in half of them, when nothing is known of the maze yet.
+    for (const memory of i % 2 ? MEMORIES : MEMORIES.toReversed()) {
+      const address = `#walls=${rows}&goal=${goal}${memory}&steps=${steps}&moves=${moves}&sensors=${sensors}`;
+      await page.evaluate((hash) => location.assign(hash), address);
+      values[MEMORIES.indexOf(memory)] = Number.parseFloat(await settledValue(page));
+    }
+    t.diagnostic(`${rows}, ${steps} steps, ${moves} moves, ${sensors} sensors: ${values}`);
+    assert.ok(
+      values.every((value, k) => value >= (values[k - 1] ?? 0)),
+      `${values}`,
+    );
+  }
+});
+
+test("with a whole history, a plan without one is shown while the search goes on", needsBrowser, async (t) => {
+  const { page } = await open(t, link("0000000-0010100-0000000-0010100", "3,2&memory=full", 30));
+  await page.waitForSelector("#policy td");
+  assert.deepEqual([await page.textContent("#status"), await page.isHidden("#remembering")], ["Solving…", true]);
+  assert.ok(Number.parseFloat(await page.textContent("#value")) > 0);
+});
+
+test("with perfect moves the agent stays, and never walks into a wall that it is sure of", needsBrowser, async (t) => {
+  const { page } = await open(t, link("00", "0,0"));
+  for (const memory of MEMORIES) {
+    await page.evaluate((hash) => location.assign(hash), link("00000-01010", `2,1${memory}`, 7, "perfect"));
+    await settledValue(page);
+    const stories = (await playRuns(page, 30)).map(({ story }) => story).join(" ");
+    assert.match(stories, /so it stays/);
+    assert.doesNotMatch(stories, /A wall stops it/);
+  }
+});
+
+test("on a phone, upright or on its side, the board fits with Play and its story", needsBrowser, async (t) => {
+  const { page } = await open(t, link("0000000-0101010-0000000-0101010-0000000", "3,2&memory=2", 3), PHONE);
+  await settledValue(page);
+  assert.equal(await page.getAttribute("#story", "aria-live"), "polite");
+  for (const size of [PHONE.viewport, { width: 740, height: 360 }, { width: 932, height: 430 }]) {
+    await page.setViewportSize(size);
+    await page.$eval("#board", (board) => board.scrollIntoView());
+    for (const shown of [cell(page, 1, 1), cell(page, 7, 5), button(page, "Play"), page.locator("#story")])
+      assert.ok(await isOnScreen(shown), `${shown} in ${size.width}`);
+    const overflows = (frames) => frames.filter(({ scrollWidth, clientWidth }) => scrollWidth > clientWidth).length;
+    assert.equal(await page.$$eval("#policy td, #plan .scroll", overflows), 0);
+  }
+});
+
+test("a download that hangs can be tried again", needsBrowser, async (t) => {
+  const hurry = () => {
+    const wait = window.setTimeout;
+    window.setTimeout = (act, milliseconds) => wait(act, Math.min(milliseconds, 500));
+  };
+  const prepare = async (page) => {
+    await page.addInitScript(hurry);
+    await page.context().route("**/*.wasm", () => {}, { times: 1 });
+  };
+  const { page } = await open(t, link("00", "0,0", 1, "perfect"), { prepare });
+  await page.getByText("slow to download").waitFor();
+  await button(page, "Try again").click();
+  assert.equal(await settledValue(page), "100.00%");
 });

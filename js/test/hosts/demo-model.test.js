@@ -1,27 +1,13 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { setTimeout } from "node:timers/promises";
 import { parse, serialize } from "limid";
 import { assertClose, oil, root, umbrella } from "../support.js";
-import { button, open, openFile, settledValue, textOf, type } from "./demo-site.js";
+import { button, open, openFile, savedText, settledValue, state, textOf, type } from "./demo-site.js";
 import { needsBrowser } from "./support.js";
 
-/** Watches the folder, since Playwright hears of no download in Firefox. */
-async function saved(page, downloads) {
-  const earlier = readdirSync(downloads);
-  await button(page, "Save").click();
-  const isWhole = (file) =>
-    !/\.(part|crdownload)$/.test(file) && statSync(join(downloads, file), { throwIfNoEntry: false })?.size > 0;
-  for (let tries = 0; tries < 1200; tries++) {
-    const file = readdirSync(downloads).find((file) => !earlier.includes(file) && isWhole(file));
-    if (file) return JSON.parse(readFileSync(join(downloads, file)));
-    await setTimeout(100);
-  }
-  assert.fail("nothing was saved");
-}
-
+const saved = async (page, downloads) => JSON.parse(await savedText(page, downloads));
 const value = (page, text) => page.locator("#value", { hasText: text }).waitFor();
 
 test("the model page solves what is typed or opened, and marks an error's line", needsBrowser, async (t) => {
@@ -239,7 +225,25 @@ test("the long tiger is listed as a controller, with alike steps folded", needsB
   await page
     .getByText(/^action_\d+ and \d+ more$/)
     .first()
-    .click();
-  await page.locator("#policies td", { hasText: "hear-left, hear-left" }).first().waitFor();
+    .waitFor();
+  await page.locator("#policies td", { hasText: "hear-left ×2" }).first().waitFor();
   assert.deepEqual(errors, []);
+});
+
+test("a message names the line and the slip, and nothing that the page lacks", needsBrowser, async (t) => {
+  const { page } = await open(t, "model.html");
+  await state(page, "Result", "closed").click();
+  await page.locator("#notice", { hasText: "Click the action taken there first." }).waitFor();
+  assert.doesNotMatch(await page.textContent("#notice"), /marginals/);
+  const text = readFileSync(join(root, "examples/oil.json"), "utf8");
+  for (const [right, wrong, expected] of [
+    ['"no"] },', '"no"],', /^Line 8: .*closing brace . missing\? The . on line 7/],
+    ['"closed": 0.1', '"closed": 0,1', /^Line 15: .*decimal comma/],
+    ["0.5, 0.3", "0,5, 0,3", /^Line 6: Oil: the table has 5 values, not 3\. .*decimal comma/],
+    ["0.3, 0.2]", "0.3, 0.2,]", /^Line 6: .*trailing comma/],
+  ]) {
+    await type(page, text.replace(right, wrong));
+    await settledValue(page);
+    assert.match(await page.textContent("#message"), expected);
+  }
 });

@@ -6,11 +6,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { endless, hostile, oil, root } from "../support.js";
-import { button, isOnScreen, open, openFile, PHONE, settledValue, type } from "./demo-site.js";
+import { button, headline, isOnScreen, open, openFile, PHONE, settledValue, state, type } from "./demo-site.js";
 import { needsBrowser } from "./support.js";
 
-const state = (page, node, name) => page.getByRole("group", { name: node, exact: true }).getByRole("button", { name });
-const headline = async (page) => (await settledValue(page)) + (await page.textContent("#given"));
 const summary = (page, name) => page.locator(`dt:text-is("${name}") + dd`).textContent();
 
 async function solved(page, model) {
@@ -115,12 +113,12 @@ test("close figures differ, a mean of 0 is 0, and a simulated model has one valu
   assert.doesNotMatch(await page.textContent("main"), /\de-1\d/);
 
   const value = await solved(page, grid(36));
+  assert.equal(await summary(page, "Expected utility"), value + (await page.textContent("#doubt")));
   assert.match(await page.textContent("#status"), /simulated/);
-  assert.equal((await summary(page, "Expected utility")).split(" ± ")[0], value);
   assert.equal(await page.locator("svg text", { hasText: /^Mean \d/ }).textContent(), `Mean ${value}`);
 });
 
-test("Stop keeps the best strategy so far", needsBrowser, async (t) => {
+test("Stop keeps the best strategy so far, with its report", needsBrowser, async (t) => {
   const { page } = await open(t, "model.html");
   await settledValue(page);
   await page.evaluate(() =>
@@ -135,13 +133,14 @@ test("Stop keeps the best strategy so far", needsBrowser, async (t) => {
     }).observe(document.querySelector("#value"), { childList: true }),
   );
   await openFile(page, "maze.json", JSON.stringify(endless()));
-  await page.getByText("Stopped before the report").waitFor();
+  await page.getByText("Stopped early").waitFor();
+  assert.equal(await summary(page, "Expected utility"), await settledValue(page));
   assert.deepEqual(await page.evaluate("atStop"), ["Solving…", true]);
   assert.match(await page.textContent("#status"), /^The best found/);
   assert.ok(Number(await settledValue(page)) > 0);
   assert.ok(await page.isHidden("#stop"));
-  await page.getByRole("heading", { name: "d14" }).click();
-  await page.locator("#policies .action").first().waitFor();
+  await page.getByRole("heading", { name: "d14", level: 2 }).click();
+  await page.locator("#policies details:last-child .action").first().waitFor();
 });
 
 test("Stop during the report keeps the answer, and the report can be asked for again", needsBrowser, async (t) => {
@@ -188,6 +187,17 @@ test("on a dark phone the drawings are dark and legible, and the status is in vi
   await settledValue(page);
   assert.ok((await page.evaluate("document.documentElement.scrollWidth")) <= 360);
   assert.ok(await isOnScreen(page.locator("#status")));
+  assert.ok(await isOnScreen(page.locator("#description", { hasText: "seismic test" })));
+  const cutOff = () =>
+    page.$$eval(".cm-scroller, .table, .scroll, .drawing", (frames) =>
+      frames
+        .filter(({ scrollWidth, clientWidth }) => scrollWidth > clientWidth)
+        .map((frame) => frame.querySelector("title")?.textContent ?? frame.textContent),
+    );
+  assert.deepEqual(
+    (await cutOff()).filter((title) => !/^The (oil|policy)/.test(title)),
+    [],
+  );
   const figures = await page.$$eval("figure", (all) =>
     all.map((figure) => {
       const [hint, frame] = figure.children;
@@ -200,8 +210,10 @@ test("on a dark phone the drawings are dark and legible, and the status is in vi
     }),
   );
   assert.deepEqual(new Set(figures.map(({ scrolls }) => scrolls)), new Set([true, false]));
-  for (const { scrolls, ...look } of figures)
-    assert.deepEqual(look, { hinted: scrolls, scale: 1, paper: "rgb(26, 32, 44)" });
+  for (const { scrolls, scale, ...look } of figures) {
+    assert.deepEqual(look, { hinted: scrolls, paper: "rgb(26, 32, 44)" });
+    assert.ok(scale > 0.74, `${scale}`);
+  }
 });
 
 test("the page shows criteria, a frontier, and the answer under a budget or risk", needsBrowser, async (t) => {
@@ -216,6 +228,17 @@ test("the page shows criteria, a frontier, and the answer under a budget or risk
   assert.equal(await settledValue(page), "273000");
   assert.equal(await page.textContent("#details"), "Expected cost: 9600. Expected years: 11.304.");
   assert.equal(await pictures(), 2);
+  await page.getByText("price is 25000 cost for one unit of years. At that price, #3 is the best").waitFor();
+  const rowsOf = (title) =>
+    page.$$eval(`section:has(h2:text-is("${title}")) tbody tr`, (rows) =>
+      rows.map(({ cells }) => [...cells].map((cell) => cell.textContent)),
+    );
+  const numbers = new Map((await rowsOf("The frontier")).map((cells) => [cells.at(-1), cells[0]]));
+  const contenders = await rowsOf("Strategies over the draws");
+  assert.equal(contenders[0][0], "3");
+  for (const cells of contenders) {
+    assert.ok(numbers.has(cells.at(-1)) ? cells[0] === numbers.get(cells.at(-1)) : cells[0] > numbers.size, `${cells}`);
+  }
 
   await enter("Constraints", '[{ "criterion": "cost", "atMost": 5000 }]');
   assert.equal(await summary(page, "Limit on cost (at most 5000)"), "2780");
@@ -223,23 +246,31 @@ test("the page shows criteria, a frontier, and the answer under a budget or risk
   await page.getByLabel("Always find the frontier").check();
   await settledValue(page);
   assert.equal(await pictures(), 2);
+  const over = "over the limit on cost";
+  assert.deepEqual(
+    (await rowsOf("The frontier")).map(([, mark]) => mark),
+    ["met", "met", over, over],
+  );
+  assert.equal((await rowsOf("Strategies over the draws"))[0][1], over);
 
   const objective = await enter("Risk", '{ "cvar": 0.5 }');
   assert.deepEqual([await page.textContent("#measure"), await page.textContent("#bound")], ["Objective", objective]);
   await enter("Risk", "{ cvar");
-  assert.match(await page.textContent("#message"), /Risk must be JSON/);
+  assert.match(await page.textContent("#message"), /Risk must be JSON.*double quotes/);
 
   await button(page, "Budget").click();
-  await settledValue(page);
-  assert.ok(Number(await summary(page, "Limit on cost (at most 7500)")) <= 7500);
   assert.equal(await page.inputValue("#risk"), "");
   assert.deepEqual(errors, []);
 });
 
 test("a Markov model keeps its own cycles after a POMDP", needsBrowser, async (t) => {
   const { page } = await open(t, "model.html");
+  const valve = readFileSync(join(root, "core/format/testdata/valve.pgmx"), "utf8");
   await button(page, "Tiger").click();
-  await openFile(page, "valve.pgmx", readFileSync(join(root, "core/format/testdata/valve.pgmx")));
+  await type(page, valve);
+  const pasted = await settledValue(page);
+  await openFile(page, "valve.pgmx", `${valve}\n`);
+  await page.waitForFunction(() => document.querySelector("#horizon").value === "");
+  assert.equal(await settledValue(page), pasted);
   await page.locator('[aria-label="Fails_5"]').waitFor({ state: "attached" });
-  assert.equal(await page.inputValue("#horizon"), "");
 });

@@ -1,7 +1,10 @@
 // Builds the demo site once for a file of tests, and opens its pages.
 
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { before } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { root, run, scratch } from "../support.js";
 import { openPage, serve } from "./support.js";
 
@@ -56,3 +59,21 @@ export const textOf = (page) => useClipboard(page, "copy");
 
 export const openFile = (page, name, content) =>
   page.setInputFiles("#files", { name, mimeType: "application/octet-stream", buffer: Buffer.from(content) });
+
+/** Watches the folder, since Playwright hears of no download in Firefox. */
+export async function savedText(page, downloads) {
+  const earlier = readdirSync(downloads);
+  await button(page, "Save").click();
+  const isWhole = (file) =>
+    !/\.(part|crdownload)$/.test(file) && statSync(join(downloads, file), { throwIfNoEntry: false })?.size > 0;
+  for (let tries = 0; tries < 1200; tries++) {
+    const file = readdirSync(downloads).find((file) => !earlier.includes(file) && isWhole(file));
+    if (file) return readFileSync(join(downloads, file), "utf8");
+    await setTimeout(100);
+  }
+  assert.fail("nothing was saved");
+}
+
+export const state = (page, node, name) =>
+  page.getByRole("group", { name: node, exact: true }).getByRole("button", { name });
+export const headline = async (page) => (await settledValue(page)) + (await page.textContent("#given"));

@@ -45,8 +45,9 @@ export async function openPage(t, options) {
   const downloads = scratch();
   const browser = await launch(downloads, options);
   t.after(() => browser.close());
-  const page = await browser.newPage(options);
-  page.setDefaultTimeout(120_000);
+  const context = await browser.newContext(options);
+  context.setDefaultTimeout(120_000);
+  const page = await context.newPage();
   const errors = [];
   page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
   page.on("pageerror", (error) => errors.push(error.message));

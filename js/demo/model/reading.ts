@@ -1,0 +1,31 @@
+// From a draft's text to its model.
+
+import type { LimidError, Model, parse } from "limid";
+import type { Draft } from "./draft.js";
+
+/** The page and the solver's thread each have their own. */
+export type Parse = typeof parse;
+
+/** The POMDP steps count only for a text that has none. They may be left from another model. */
+export function writtenModel(read: Parse, { text, recall, rescale, horizon }: Draft): Promise<Model> {
+  return read(text, { recall, rescale }).catch((error: LimidError) => {
+    if (error.path !== "horizon" || horizon === undefined) throw error;
+    return read(text, { recall, rescale, horizon });
+  });
+}
+
+/** The parameters that the text leaves without a value, as a file may its price. */
+export const unsetIn = ({ parameters = {} }: Model): string[] =>
+  Object.entries(parameters).flatMap(([name, given]) =>
+    typeof given === "object" && given.value === null ? [name] : [],
+  );
+
+/** Gives those parameters the values that were typed for them. */
+export function withValues(model: Model, { values = {} }: Draft): Model {
+  const typed = unsetIn(model).filter((name) => Object.hasOwn(values, name));
+  if (typed.length === 0) return model;
+  return {
+    ...model,
+    parameters: { ...model.parameters, ...Object.fromEntries(typed.map((name) => [name, values[name]])) },
+  };
+}
