@@ -59,5 +59,5 @@ const joined = (sections: string[][]): string =>
 
 function section(title: string, { head, rows, notes }: Table): string[] {
   const cells = rows.map((row) => row.map((cell) => (typeof cell === "string" ? cell : `→ ${cell.chosen}`)));
-  return [printable(title), ...columns([head, ...cells], "  "), ...notes.map((note) => `  ${note}`)];
+  return [printable(title), ...columns([head, ...cells], "  "), ...notes.map((note) => `  ${printable(note)}`)];
 }
