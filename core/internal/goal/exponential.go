@@ -87,19 +87,19 @@ func (c *call) bestEquivalent() (outcome, error) {
 	best, err := c.maximize(e.lowering, only(e.criterion), start, work, func(claim record.Claim) {
 		c.report(e.equivalent(claim))
 	})
-	if err != nil && c.ctx.Err() != nil {
-		// The mean's strategy is all there is. It counts as simulated, so that it is valued below.
-		best, err = mean, nil
-		best.Claim = record.Claim{StandardError: 1, Bound: math.Inf(1)}
-	}
-	if err == nil && best.StandardError == 0 {
+	switch {
+	case err != nil && c.ctx.Err() != nil:
+		mean.Claim = record.Claim{Bound: e.most}
+		return c.withFreshEquivalent(mean)
+	case err != nil:
+		return best, err
+	case best.StandardError == 0:
 		err = e.check(best.Value)
-	}
-	simulated := best.StandardError > 0
-	if best.Claim = e.equivalent(best.Claim); err != nil || !simulated {
+		best.Claim = e.equivalent(best.Claim)
 		return best, err
 	}
 	// The chain's survival is mostly too rare to simulate, and the total utility is not.
+	best.Claim = e.equivalent(best.Claim)
 	var values [2]query.Estimate
 	for k, s := range []model.Strategy{best.strategy, mean.strategy} {
 		if values[k], err = c.equivalentOfTotal(s, c.closingWork()/4, 0); err != nil {
@@ -109,6 +109,11 @@ func (c *call) bestEquivalent() (outcome, error) {
 	if values[1].Value > values[0].Value {
 		best.strategy, best.amounts = mean.strategy, mean.amounts
 	}
+	return c.withFreshEquivalent(best)
+}
+
+// withFreshEquivalent values a strategy on runs that had no part in choosing it.
+func (c *call) withFreshEquivalent(best outcome) (outcome, error) {
 	value, err := c.equivalentOfTotal(best.strategy, c.closingWork()/2, freshSeed)
 	best.Value, best.StandardError = value.Value, value.Error
 	return best, err

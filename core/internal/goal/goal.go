@@ -86,20 +86,11 @@ func Solve(ctx context.Context, m *plan.Model, o query.Options) (*query.Solution
 		return nil, err
 	}
 	defer c.enough(nil)
-	b := c.searching
-	var best outcome
-	switch {
-	case c.risk.CVaR > 0:
-		best, err = c.bestTail()
-	case c.risk.Exponential > 0:
-		best, err = c.bestEquivalent()
-	default:
-		best, err = c.maximize(c.base, c.weights, c.Options.Start, b.Left(), c.report)
-	}
+	best, err := c.search()
 	if err != nil {
 		return nil, err
 	}
-	s := &query.Solution{StoppedBy: cmp.Or(query.Stop(b.Stopped()), c.stop, query.ByConvergence), Strategy: best.strategy, Recall: cmp.Or(c.Recall, model.Limited), Findings: c.Findings}
+	s := &query.Solution{StoppedBy: cmp.Or(query.Stop(c.searching.Stopped()), c.stop, query.ByConvergence), Strategy: best.strategy, Recall: cmp.Or(c.Recall, model.Limited), Findings: c.Findings}
 	if ctx.Err() != nil {
 		s.StoppedBy = query.BySignal
 	} else if c.ctx.Err() != nil {
@@ -123,6 +114,50 @@ func Solve(ctx context.Context, m *plan.Model, o query.Options) (*query.Solution
 	s.Stats.Method, s.Stats.Work, s.Stats.Elapsed = c.Options.Method, c.Budget.Total(), c.Budget.Elapsed()
 	s.Stats.PeakMemory = max(s.Stats.PeakMemory, c.Budget.Peak())
 	return s, nil
+}
+
+// search keeps a start that meets the constraints, unless another strategy is better beyond the errors of both values.
+func (c *call) search() (best outcome, err error) {
+	var start *outcome
+	if c.Options.Start != nil {
+		given, feasible, err := c.outcomeOf(c.Completed(c.Options.Start), c.closingWork()/4)
+		if err != nil {
+			return best, err
+		} else if feasible {
+			start = &given
+		}
+	}
+	switch {
+	case c.risk.CVaR > 0:
+		best, err = c.bestTail(start)
+	case c.risk.Exponential > 0:
+		best, err = c.bestEquivalent()
+	default:
+		best, err = c.maximize(c.base, c.weights, c.Options.Start, c.searching.Left(), c.report)
+	}
+	if err == nil && start != nil && !best.Proven && best.Assured() < start.Value+record.Doubt*start.StandardError {
+		start.Bound = best.Bound
+		return *start, nil
+	}
+	return best, err
+}
+
+// outcomeOf values the objective and the constraints of a given strategy.
+func (c *call) outcomeOf(s model.Strategy, work int64) (_ outcome, feasible bool, err error) {
+	m, err := c.compile(c.base, c.weights)
+	if err != nil {
+		return outcome{}, false, err
+	}
+	p, err := c.pointOf(m, s, work, 0)
+	if err != nil {
+		return outcome{}, false, err
+	}
+	if c.risk.CVaR > 0 {
+		p.objective, err = c.tailOf(s, work, 0)
+	} else if c.risk.Exponential > 0 {
+		p.objective, err = c.equivalentOf(s, work)
+	}
+	return outcome{record.Claim{Value: p.objective.Value, StandardError: p.objective.Error}, s, p.amounts}, p.feasible(), err
 }
 
 // Bound is solver.Bound for any options. Under a goal it takes a whole solve.
@@ -155,27 +190,16 @@ func Evaluate(ctx context.Context, m *plan.Model, s model.Strategy, o query.Opti
 	if err != nil {
 		return nil, err
 	}
-	var objective query.Estimate
-	var p *point
-	if c.risk.CVaR > 0 {
-		objective, err = c.tailOf(s, work, 0)
-	} else if c.risk.Exponential > 0 {
-		objective, err = c.equivalentOf(s, work)
-	}
-	if err == nil {
-		var lowered *plan.Model
-		if lowered, err = c.compile(c.base, c.weights); err == nil {
-			p, err = c.pointOf(lowered, s, work, 0)
-		}
-	}
+	given, _, err := c.outcomeOf(s, work)
 	if err != nil {
 		return nil, err
 	}
-	if c.Note(e.StoppedBy); slices.ContainsFunc(append(p.amounts, objective), func(x query.Estimate) bool { return x.Error > 0 }) {
+	objective := query.Estimate{Value: given.Value, Error: given.StandardError}
+	if c.Note(e.StoppedBy); slices.ContainsFunc(append(given.amounts, objective), func(x query.Estimate) bool { return x.Error > 0 }) {
 		c.Note(cmp.Or(query.Stop(c.Budget.Stopped()), query.ByWork))
 	}
 	e.StoppedBy = cmp.Or(c.Stop, query.ByProof)
-	c.describe(&e, objective, p.amounts)
+	c.describe(&e, objective, given.amounts)
 	return &e, nil
 }
 
@@ -197,7 +221,7 @@ func (c *call) report(claim record.Claim) {
 	}
 	c.reported, _ = record.Merge(claim, c.reported)
 	now := c.reported.Settled()
-	if c.Options.Tolerance > 0 && now.Bound-now.Assured() <= c.Options.Tolerance*math.Abs(now.Bound) {
+	if now.IsWithin(c.Options.Tolerance) {
 		c.enough(errEnough)
 	}
 	if math.IsInf(now.Value, -1) {

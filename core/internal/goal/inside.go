@@ -12,7 +12,7 @@ import (
 	"limid/core/internal/record"
 )
 
-// cross gives the best strategy that meets the constraints the policies of the best that does not, for as many decisions as it can bear.
+// cross copies policies from the best infeasible strategy into the best feasible one, while it stays feasible.
 func (p *program) cross(w prices, work int64) error {
 	outside := w.best(p.points, func(q *point) bool { return !q.feasible() })
 	if p.best == nil || outside == nil {

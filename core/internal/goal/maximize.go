@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"limid/core/internal/budget"
+	"limid/core/internal/diagram"
 	"limid/core/internal/plan"
 	"limid/core/internal/record"
 	"limid/core/model"
@@ -106,8 +107,11 @@ func (p *program) run() error {
 	const firstSolves, growth, mostPoints = 24, 2, 500
 	work := min(p.left()/firstSolves, query.DefaultWork)
 	w, searched, stop := objectiveOnly(len(p.inequalities)), false, p.stop
-	for first, stalled := true, false; first || !p.done() && len(p.points) < mostPoints; first = false {
+	for first, stalled, sought := true, false, false; first || !p.done() && len(p.points) < mostPoints; first = false {
 		gained, proven, err := p.solveAt(w, min(work, p.left()), stalled)
+		if err == nil && p.best == nil && !sought && !math.IsInf(p.bound, -1) && (!first || p.done()) {
+			sought, err = true, p.seekFeasible(work)
+		}
 		if err != nil || p.done() {
 			return err
 		}
@@ -129,6 +133,30 @@ func (p *program) run() error {
 		w, stalled = p.nextPrices(p.points), !gained && !stalled
 	}
 	return nil
+}
+
+// seekFeasible is for where prices have found no feasible strategy. They stop looking once a mixture of
+// the points is feasible, and a solve may lack the work. So it tries constant actions, and then prices every limit at once.
+func (p *program) seekFeasible(work int64) (err error) {
+	// Without a feasible strategy there is no answer, so the first few are tried past any limit.
+	const assured = 4
+	scales, before := scalesOf(p.points), len(p.points)
+	p.Drawn.ClimbConstants(func(s diagram.Strategy) (value float64, more bool) {
+		var found *point
+		if found, err = p.add(p.Completed(p.Named(p.Unconstrained(s))), work/4); err != nil {
+			return 0, false
+		}
+		return -found.violation(scales), p.best == nil && (!p.done() || len(p.points) < before+assured && p.ctx.Err() == nil)
+	})
+	if err != nil || p.best != nil || p.done() || len(scales) == 1 {
+		return err
+	}
+	w := prices{0}
+	for _, scale := range scales {
+		w = append(w, 1/max(scale, 1e-100))
+	}
+	_, _, err = p.solveAt(w, min(work, p.left()), false)
+	return err
 }
 
 // solveAt maximises the Lagrangian, and reports whether that found more than the points so far are worth.

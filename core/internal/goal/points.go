@@ -80,13 +80,21 @@ func scalesOf(points []*point) []float64 {
 	return scales
 }
 
+// violation adds up by how much the point misses each limit, in the given scales.
+func (p *point) violation(scales []float64) (sum float64) {
+	for k, slack := range p.slacks {
+		sum += max(-slack, 0) / scales[k]
+	}
+	return sum
+}
+
 // nearest is the point that misses the constraints least, or of those that meet them the one with least to spare.
 func nearest(points []*point) (best *point) {
 	scales, least := scalesOf(points), math.Inf(1)
 	for _, p := range points {
-		missed, spare := 0.0, 0.0
+		missed, spare := p.violation(scales), 0.0
 		for k, slack := range p.slacks {
-			missed, spare = missed+max(-slack, 0)/scales[k], spare+slack/scales[k]
+			spare += slack / scales[k]
 		}
 		if missed == 0 {
 			missed = spare - float64(len(scales))

@@ -11,7 +11,7 @@ import (
 // bestTail maximises the conditional value at risk, which is the most over thresholds η of η − E[(η − U)₊]/share
 // (Rockafellar and Uryasev 2000). Each threshold is an ordinary diagram. The least shortfall rises with
 // the threshold, and no faster than it, so each that is solved bounds the others.
-func (c *call) bestTail() (outcome, error) {
+func (c *call) bestTail(start *outcome) (outcome, error) {
 	const stepsLeft = 6
 	best := outcome{Claim: record.Claim{Value: math.Inf(-1)}}
 	consider := func(found outcome) error {
@@ -26,8 +26,8 @@ func (c *call) bestTail() (outcome, error) {
 	if best.Bound = mean.Bound; err == nil {
 		err = consider(mean)
 	}
-	if err == nil && c.Options.Start != nil {
-		err = c.considerStart(consider)
+	if err == nil && start != nil {
+		err = consider(*start)
 	}
 	t := c.newRunningTotal()
 	if err == nil && (t == nil || !t.exact) {
@@ -76,7 +76,7 @@ func (c *call) bestTail() (outcome, error) {
 	}
 }
 
-// considerAverse tries the optima of exponential utility, which needs no running total, and so sees what a grid blurs.
+// considerAverse tries the optima of exponential utility, which needs no running total, and so no rounding to a grid.
 // The tolerances fall from the scale of the risk, which is how far the tail lies below the mean.
 func (c *call) considerAverse(start model.Strategy, scale float64, consider func(outcome) error) error {
 	const tries, fall, parts = 4, 4, 10
@@ -92,18 +92,6 @@ func (c *call) considerAverse(start model.Strategy, scale float64, consider func
 		start = found.strategy
 	}
 	return nil
-}
-
-func (c *call) considerStart(consider func(outcome) error) error {
-	m, err := c.compile(c.base, c.weights)
-	if err != nil {
-		return err
-	}
-	p, err := c.pointOf(m, c.Completed(c.Options.Start), c.closingWork()/4, freshSeed)
-	if err != nil || !p.feasible() {
-		return err
-	}
-	return consider(outcome{strategy: p.strategy, amounts: p.amounts})
 }
 
 // withFreshTail values a simulated choice again.

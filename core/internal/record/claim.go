@@ -73,3 +73,8 @@ func (c Claim) Settled() Claim {
 	}
 	return c
 }
+
+// IsWithin reports whether the gap is at most a positive share of the bound. An infinite bound never is.
+func (c Claim) IsWithin(tolerance float64) bool {
+	return tolerance > 0 && !math.IsInf(c.Bound, 0) && c.Bound-c.Assured() <= tolerance*math.Abs(c.Bound)
+}

@@ -5,8 +5,6 @@
 package schedule
 
 import (
-	"math"
-
 	"limid/core/internal/budget"
 	"limid/core/internal/diagram"
 	"limid/core/internal/graph"
@@ -126,6 +124,4 @@ func (r *run) report(claim record.Claim) {
 	}
 }
 
-func (r *run) closeEnough() bool {
-	return r.Tolerance > 0 && r.Bound-r.Assured() <= r.Tolerance*math.Abs(r.Bound)
-}
+func (r *run) closeEnough() bool { return r.IsWithin(r.Tolerance) }

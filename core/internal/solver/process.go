@@ -122,7 +122,7 @@ func (c *Call) solveProcess(ctx context.Context) (s *query.Solution, bound float
 }
 
 func (c *Call) isCloseEnough(value, bound float64) bool {
-	return c.Options.Tolerance > 0 && bound-value <= c.Options.Tolerance*math.Abs(bound)
+	return record.Claim{Value: value, Bound: bound}.IsWithin(c.Options.Tolerance)
 }
 
 // solveIn also reports whether any shared policy was open.
