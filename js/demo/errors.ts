@@ -14,8 +14,8 @@ const REWORDINGS: [said: string | RegExp, shown: string][] = [
   [/ For what an onlooker[^.]*\./, ""],
   [" Check its states against the model", " Withdraw a finding"],
   [/, or raise memoryLimit[^.]*/, ""],
-  [/ Raise memoryLimit, or (use the method|vary one)[^.]*\./, ""],
-  [" Raise memoryLimit, or give", " Give"],
+  [/ Raise memoryLimit, or (?=give|use fewer)/, " Try to "],
+  [/ Raise (memory|time|work)Limit[^.]*\./, ""],
   [/ Give the factor of one step as the option discount\./, " Remove them from the file."],
   [", and give it as the option fixed", ""],
   ["The option constraints must", "Constraints must"],
@@ -25,6 +25,9 @@ const REWORDINGS: [said: string | RegExp, shown: string][] = [
   [/ \((nodes|evidence|recall|risk|criteria|parameters|steps|discount)([.[][^()]*)?\)(?=\.)/, ""],
 ];
 
+export const reworded = (message: string): string =>
+  REWORDINGS.reduce((text, [said, shown]) => text.replace(said, shown), message);
+
 /** Puts an error in the page's words, where the library's speak of its options and modules. */
 export function plainMessage(error: unknown): string {
   const { message, path } = error as LimidError;
@@ -32,5 +35,5 @@ export function plainMessage(error: unknown): string {
   if (/did not load|^The worker failed/.test(message)) {
     return "Part of this page did not download. Check your connection, and try again.";
   }
-  return REWORDINGS.reduce((text, [said, shown]) => text.replace(said, shown), message);
+  return reworded(message);
 }

@@ -17,6 +17,13 @@ export interface Listing {
   notes: string[];
 }
 
+/** Steps that are listed once. `own` is the repeating decision, where they are in its own names. */
+interface Group {
+  own?: string;
+  steps: string[];
+  parts: Part[];
+}
+
 const more = (count: number, what: string): string[] => (count > 0 ? [`… and ${count} more ${what}`] : []);
 
 export function listingOf(model: Model, strategy: Strategy, evidence: Evidence): Listing {
@@ -26,7 +33,7 @@ export function listingOf(model: Model, strategy: Strategy, evidence: Evidence):
     .map(({ name }) => name);
   const repeating = new Set(model.nodes.filter(({ repeats }) => repeats).map(({ name }) => name));
   const historiesOf = nodeHistories(strategy, states, cases);
-  const listed = new Map<string, { own?: string; steps: string[]; parts: Part[] }>();
+  const listed = new Map<string, Group>();
   let others = 0;
   for (const steps of foldSteps(strategy, decisions)) {
     const [name, policy] = [steps[0], policyOf(strategy, steps[0]) as OwnPolicy];
@@ -46,11 +53,16 @@ export function listingOf(model: Model, strategy: Strategy, evidence: Evidence):
       listed.set(name, { steps, parts: [...describe(policy, states, cases(steps)), ...alike] });
     }
   }
-  const policies = [...listed.values()].map(({ own, steps, parts }) => {
-    const usual = steps.length > 1 ? `${steps[0]} and ${steps.length - 1} more` : steps[0];
-    const numbers = steps.map(stepOf).sort((a, b) => a - b);
-    return { decision: own ? `${own} at ${steps.length > 1 ? "steps" : "step"} ${runs(numbers)}` : usual, parts };
-  });
+  // A repeating decision's groups stand together.
+  const order = [...listed.values()].map(({ own, steps }) => own ?? steps[0]);
+  const place = ({ own, steps }: Group): number => order.indexOf(own ?? steps[0]);
+  const policies = [...listed.values()]
+    .sort((a, b) => place(a) - place(b))
+    .map(({ own, steps, parts }) => {
+      const usual = steps.length > 1 ? `${steps[0]} and ${steps.length - 1} more` : steps[0];
+      const numbers = steps.map(stepOf).sort((a, b) => a - b);
+      return { decision: own ? `${own} at ${steps.length > 1 ? "steps" : "step"} ${runs(numbers)}` : usual, parts };
+    });
   return { policies, notes: more(others, "decisions") };
 }
 

@@ -129,9 +129,12 @@ function keepNow(): boolean {
   return isKept;
 }
 
+/** A model's title, or else its first names, in JSON or XML. */
 function titleOf(stored: string): string {
-  const text = storedState(stored)?.doc.sliceString(0, 2000) ?? "";
-  return (/"title"\s*:\s*"(.+?)"/.exec(text)?.[1] ?? text.replace(/\s+/g, " ")).slice(0, 60) || "An empty model";
+  const text = storedState(stored)?.doc.sliceString(0, 5000) ?? "";
+  const names = [...text.matchAll(/(?:"name"\s*:\s*"|<Variable name="|<NAME>| id=")([^"<]+)/g)].map(([, name]) => name);
+  const title = /"title"\s*:\s*"(.+?)"/.exec(text)?.[1] ?? (names.join(", ") || text.replace(/\s+/g, " "));
+  return title.slice(0, 60) || "An empty model";
 }
 
 function reopen(stored: string): void {

@@ -20,6 +20,7 @@ import { inquire } from "../../src/report/findings.js";
 import { reportSections } from "../../src/report/page.js";
 import { cleanSolution, scaleOf } from "../../src/report/scale.js";
 import { unrolledNodes } from "../../src/steps.js";
+import { reworded } from "../errors.js";
 import type { News } from "./answer.js";
 import { evidenceOf, findingsOf } from "./evidence.js";
 import { goalOf, savedGoal } from "./goal.js";
@@ -80,6 +81,7 @@ async function answer({ draft, width }: Order, signal: AbortSignal): Promise<voi
   const analysis = { ...analysed, ...solution };
   const api = { tornado, valueOfInformation, frontier, uncertainty, unroll, evaluate };
   const findings = await inquire(api, { model, evidence, analysis }, options, { economics });
+  if (findings.uncertainty?.withheld) findings.uncertainty.withheld = reworded(findings.uncertainty.withheld);
   tell({ stage: "drawing" });
   tell({ stage: "done", report: reportSections(findings, MOST_ROWS, true, width), wasStopped: signal.aborted });
 }

@@ -246,4 +246,13 @@ test("a message names the line and the slip, and nothing that the page lacks", n
     await settledValue(page);
     assert.match(await page.textContent("#message"), expected);
   }
+  const states = Array.from({ length: 1000 }, (_, i) => `s${i}`);
+  const nodes = [
+    { name: "Level", type: "decision", states },
+    { name: "Gain", type: "utility", repeats: true, parents: ["Level"], table: states.map(() => "t") },
+  ];
+  await type(page, JSON.stringify({ steps: 900_000, nodes }));
+  await settledValue(page);
+  assert.match(await page.textContent("#message"), /fewer steps/);
+  assert.doesNotMatch(await page.textContent("#message"), /Limit/);
 });
