@@ -1,6 +1,7 @@
 package model
 
 import (
+	"iter"
 	"math"
 	"slices"
 )
@@ -103,16 +104,27 @@ func (s *sheet) gateNumbers() *Error {
 	return nil
 }
 
-// chainCells is at least the size of all the tables of a gate's Chain, or just past MaxCells.
-func (s *sheet) chainCells() (cells int) {
-	width := len(s.Nodes[s.node].States)
-	if s.gate.Kind == AtLeast {
-		width = 1 + min(int(s.table[0]), len(s.parents)-int(s.table[0])+1)
+// countLinks adds the tables of a gate's Chain to a tally, and refuses a model in which they are too many.
+func (s *sheet) countLinks(t *tally) *Error {
+	if s.gate.Kind != AtLeast {
+		width := len(s.Nodes[s.node].States)
+		for _, p := range s.parents {
+			t.links += Times(Times(width, width), len(s.Nodes[p].States))
+		}
+	} else {
+		met := map[countLink]bool{}
+		for link := range s.countLinksOf(s.node, s.parents, int(s.table[0])) {
+			cells := link.before * link.parentStates * link.states
+			if t.sharedLinks += cells; !met[link] {
+				t.links, met[link] = t.links+cells, true
+			}
+		}
 	}
-	for _, p := range s.parents {
-		cells = min(cells+Times(Times(width, width), len(s.Nodes[p].States)), MaxCells+1)
+	if t.links > MaxCells || t.sharedLinks > MaxRepeatedCells {
+		problem := "the gate takes too many steps to work through: it has " + count(len(s.parents), "parent")
+		return errorAt(TooLarge, s.Nodes[s.node].Name, nodePath(s.node, "."+s.field()), problem, " Give it fewer parents or states.")
 	}
-	return cells
+	return nil
 }
 
 // A Link is a node that sums up a gate's first few parents. Its Table is over the link before it, one more parent, and its own states.
@@ -126,7 +138,15 @@ type Link struct {
 func (c *Checked) Chain(i int) []Link {
 	n, numbers := &c.Nodes[i], c.Tables[i]
 	if n.Gate.Kind == AtLeast {
-		return c.counts(i, int(numbers[0]))
+		var links []Link
+		tables := map[countLink][]float64{}
+		for link := range c.countLinksOf(i, c.Parents[i], int(numbers[0])) {
+			if tables[link] == nil {
+				tables[link] = link.table()
+			}
+			links = append(links, Link{link.states, tables[link]})
+		}
+		return links
 	}
 	if n.Gate.Kind == NoisyOr {
 		rows := []float64{1 - numbers[0], numbers[0]}
@@ -160,26 +180,45 @@ func (c *Checked) Chain(i int) []Link {
 	return links
 }
 
-// counts is the chain of an AtLeast. Counts that have reached the goal are one state, and so are those that no longer can.
-func (c *Checked) counts(i, goal int) (links []Link) {
-	low, high := 0, 0
-	for k, p := range c.Parents[i] {
-		nextLow, nextHigh := max(0, goal-len(c.Parents[i])+k), min(k+1, goal)
-		link := Link{States: nextHigh - nextLow + 1}
-		link.Table = make([]float64, (high-low+1)*len(c.Nodes[p].States)*link.States)
-		row := link.Table
-		for sofar := low; sofar <= high; sofar++ {
-			for _, state := range c.Nodes[p].States {
-				next := sofar
-				if state == c.Nodes[i].Gate.Of {
-					next++
-				}
-				row[min(max(next, nextLow), nextHigh)-nextLow], row = 1, row[link.States:]
+// A countLink is all that the table of one link of an AtLeast depends on.
+type countLink struct {
+	// before and states are the numbers of counts that it tells apart, before its parent and after. The least after is higher by rise.
+	before, states, rise int
+	// counted is the one of the parent's states that counts.
+	parentStates, counted int
+}
+
+// countLinksOf yields the chain of an AtLeast. Counts that have reached the goal are one state, and so are those that
+// no longer can. A wide chain keeps a few counts more than it needs, so that runs of its links share a table.
+func (c *Checked) countLinksOf(i int, parents []int, goal int) iter.Seq[countLink] {
+	const grains = 16
+	grain := max(min(goal, len(parents)-goal)/grains, 1)
+	return func(yield func(countLink) bool) {
+		low, high := 0, 0
+		for k, p := range parents {
+			nextLow, nextHigh := max(0, goal-len(parents)+k), min((k+grain)/grain*grain, goal)
+			if k < len(parents)-1 {
+				nextLow -= nextLow % grain
 			}
+			states := c.Nodes[p].States
+			if !yield(countLink{high - low + 1, nextHigh - nextLow + 1, nextLow - low, len(states), slices.Index(states, c.Nodes[i].Gate.Of)}) {
+				return
+			}
+			low, high = nextLow, nextHigh
 		}
-		links, low, high = append(links, link), nextLow, nextHigh
 	}
-	return links
+}
+
+func (l countLink) table() []float64 {
+	table := make([]float64, l.before*l.parentStates*l.states)
+	for row := range l.before * l.parentStates {
+		next := row/l.parentStates - l.rise
+		if row%l.parentStates == l.counted {
+			next++
+		}
+		table[row*l.states+min(max(next, 0), l.states-1)] = 1
+	}
+	return table
 }
 
 // Tabulate writes the gate of the i-th node out as a table. It gives nil where that takes more than some entries.

@@ -12,7 +12,7 @@ const LeastSpan = 3
 // CheckOpening is Check for a model of any length. It writes out only the first few steps, and a node that
 // follows the last step follows the last of those. No table is discounted, and a sparse one stays so.
 //
-// All steps are written out where a table differs by step. Otherwise the opening ends two steps after the last finding.
+// All steps are written out where a table differs by step. Otherwise the opening ends three steps after the last finding.
 func CheckOpening(m *Model) (*Checked, error) { return check(m, LeastSpan, nil) }
 
 // spanNeeded is the fewest steps that the opening of a written model can have.
@@ -29,12 +29,12 @@ func (c *Checked) IsOpening() bool { return c.Written.Steps > 0 && !c.isWhole }
 // Span is the number of steps that are written out.
 func (c *Checked) Span() int { return c.span }
 
-// SpanFor is that of an opening in which some nodes come before the step that stands for all that follow.
+// SpanFor is that of an opening in which the step that stands for all that follow is not one of some nodes, nor looks back at one.
 func (c *Checked) SpanFor(names iter.Seq[string]) int {
 	span := c.span
 	for name := range names {
 		if at, isStep := c.written.locateStep(name); isStep {
-			span = max(span, int(at.Step)+LeastSpan)
+			span = max(span, int(at.Step)+1+LeastSpan)
 		}
 	}
 	return min(span, c.Written.Steps)

@@ -245,14 +245,14 @@ func (s *sheet) path(cell, depth int) (path string) {
 
 // A tally is what the tables so far have used of the limits.
 type tally struct {
-	// reach is the sum of each utility's largest magnitude, and links the size of the gates' chains.
-	reach float64
-	links int
+	// reach is the sum of each utility's largest magnitude, and links the size of the gates' chains. In sharedLinks a table counts for each link that has it.
+	reach              float64
+	links, sharedLinks int
 }
 
 // fill checks a sheet and gives its numbers to its copies in c. They share them, unless they differ by step.
 func (c *Checked) fill(s sheet, t *tally) (err *Error) {
-	n, largest := &s.Nodes[s.node], 0.0
+	n, largest, discount := &s.Nodes[s.node], 0.0, s.discount()
 	var table, written []float64
 	var zeroRows []int
 	for k, i := range s.copies {
@@ -281,8 +281,8 @@ func (c *Checked) fill(s sheet, t *tally) (err *Error) {
 			return err
 		}
 		if t.reach += largest; s.gate != nil {
-			if t.links += s.chainCells(); t.links > MaxCells {
-				return s.tooManyCells()
+			if err := s.countLinks(t); err != nil {
+				return err
 			}
 		}
 		c.Tables[i], c.ZeroRows[i] = table, zeroRows
@@ -293,7 +293,7 @@ func (c *Checked) fill(s sheet, t *tally) (err *Error) {
 		if own.Table, own.Allowed, own.Gate = written, s.allowed, s.gate; !s.isWhole {
 			own.Sparse = s.sparse
 		}
-		if factor := math.Pow(s.discount(), float64(step)); factor != 1 {
+		if factor := math.Pow(discount, float64(step)); factor != 1 {
 			own.Table = make([]float64, len(table))
 			for at, u := range table {
 				own.Table[at] = factor * u

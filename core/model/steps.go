@@ -142,6 +142,8 @@ func (c *Checked) unroll() (*Checked, *Error) {
 	for i := range c.Nodes {
 		if policies[c.Nodes[i].Policy] = 1; c.Nodes[i].Repeats {
 			repeating = append(repeating, i)
+		} else if other, isStep := c.locateStep(c.Nodes[i].Name); isStep {
+			return nil, c.invalid(i, ".name", "this name is also that of a step of "+Label(c.Nodes[other.Node].Name), " Rename one of the two.")
 		}
 	}
 	place := func(i, step int) {
@@ -162,21 +164,20 @@ func (c *Checked) unroll() (*Checked, *Error) {
 	}
 
 	u.Nodes, u.Parents, u.Index = make([]Node, len(u.origins)), make([][]int, len(u.origins)), make(map[string]int, len(u.origins))
+	var arcs []int
 	for j, origin := range u.origins {
 		i, step := int(origin.Node), int(origin.Step)
 		n, own := &c.Nodes[i], &u.Nodes[j]
-		*own = Node{Name: n.Name, Type: n.Type, States: n.States, Agent: n.Agent, Policy: n.Policy, Criterion: n.Criterion, Notes: n.Notes}
+		own.Name, own.Type, own.States, own.Agent, own.Policy, own.Criterion, own.Notes = n.Name, n.Type, n.States, n.Agent, n.Policy, n.Criterion, n.Notes
 		if n.Repeats {
 			own.Name = StepName(n.Name, step)
-		}
-		if other, isStep := c.locateStep(n.Name); isStep && !n.Repeats {
-			return nil, c.invalid(i, ".name", "this name is also that of a step of "+Label(c.Nodes[other.Node].Name), " Rename one of the two.")
 		}
 		u.Index[own.Name] = j
 		// A step that sees less cannot follow the table of the others.
 		for step == 0 && n.Policy != "" && policies[own.Policy] > 0 && c.startsApart(i) {
 			own.Policy = StepName(own.Policy, 0)
 		}
+		start := len(arcs)
 		for k, p := range c.Parents[i] {
 			at := len(u.copies[p]) - 1
 			if k < len(n.Previous) {
@@ -185,14 +186,18 @@ func (c *Checked) unroll() (*Checked, *Error) {
 				at = min(at, step)
 			}
 			if at >= 0 && u.copies[p][at] >= 0 {
-				u.Parents[j] = append(u.Parents[j], u.copies[p][at])
+				arcs = append(arcs, u.copies[p][at])
 			}
 		}
+		u.Parents[j] = slices.Clip(arcs[start:])
+	}
+	names := make([]string, len(arcs))
+	for k, p := range arcs {
+		names[k] = u.Nodes[p].Name
 	}
 	for j, parents := range u.Parents {
-		u.Nodes[j].Parents = slices.Grow(u.Nodes[j].Parents, len(parents))
-		for _, p := range parents {
-			u.Nodes[j].Parents = append(u.Nodes[j].Parents, u.Nodes[p].Name)
+		if len(parents) > 0 {
+			u.Nodes[j].Parents, names = slices.Clip(names[:len(parents)]), names[len(parents):]
 		}
 	}
 	return u, nil

@@ -109,3 +109,21 @@ func TestNoiseGoesOnWhereItStopped(t *testing.T) {
 	Noise(halves[Lanes:], Noise(halves[:Lanes], 5))
 	same(t, "Noise in two halves", halves, whole)
 }
+
+func TestProductAgreesWithItsTwin(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 4))
+	m, x := &Matrix{Starts: []int32{0}}, make([]float64, 20)
+	var rows []int32
+	for row := range x {
+		for range row {
+			m.Add(random.Int32N(20), random.NormFloat64())
+		}
+		m.EndRow()
+		x[row], rows = random.NormFloat64(), append(rows, int32(len(x)-1-row))
+	}
+	got, want := make([]float64, len(x)), make([]float64, len(x))
+	m.Product(got, x, rows, x)
+	if productPlain(m, want, x, rows, x); !slices.Equal(got, want) {
+		t.Errorf("%v, not %v", got, want)
+	}
+}

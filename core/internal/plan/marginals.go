@@ -89,7 +89,7 @@ func StillOpen(node, decision string) error {
 // played is the model with every decision as a chance node that follows a strategy. Its policies need not be shared as the model's are.
 func (m *Model) played(strategy model.Strategy, b *budget.Budget) (*diagram.Diagram, error) {
 	p := &Problem{Model: m, given: m.Drawn}
-	d, policies, err := p.Playing(strategy, b)
+	d, policies, err := p.followingAll(strategy)
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
 	"limid/core/internal/graph"
+	"limid/core/internal/kernel"
 	"limid/core/internal/posterior"
 	"limid/core/model"
 	"limid/core/query"
@@ -217,13 +218,18 @@ func (m *Model) draw() {
 	nodes := make([]diagram.Node, 0, len(m.Nodes))
 	var utilities []*factor.Table
 	agents, _ := m.Agents()
-	masks := map[*bool]mask{}
+	masks, weights, sums := map[*bool]mask{}, map[string]float64{}, map[factor.Var]*factor.Table{}
+	for _, criterion := range m.Criteria {
+		weights[criterion.Name] = criterion.Weight
+	}
 	for _, i := range m.earliestFirst() {
 		family := m.ParentsOf(i)
 		switch n := &m.Nodes[i]; n.Type {
 		case model.Utility:
-			if n.Criterion == "" || m.Criteria[m.Criterion(n.Criterion)].Weight != 0 {
-				utilities = append(utilities, centred(factor.Given(family, m.WeightedTable(i)))...)
+			if weight, isWeighted := weights[n.Criterion]; !isWeighted {
+				utilities = append(utilities, centred(factor.Given(family, m.Tables[i]))...)
+			} else if weight != 0 {
+				utilities = addWeighted(utilities, factor.Given(family, m.Tables[i]), weight, sums)
 			}
 		case model.Chance:
 			if n.Gate != nil {
@@ -239,6 +245,23 @@ func (m *Model) draw() {
 		}
 	}
 	m.Drawn = diagram.New(nodes, utilities)
+}
+
+// addWeighted adds a utility to an earlier one with the same parents, as those of several criteria often have.
+// Sums has the last such table by its last parent.
+func addWeighted(utilities []*factor.Table, u *factor.Table, weight float64, sums map[factor.Var]*factor.Table) []*factor.Table {
+	for _, part := range centred(u) {
+		var last factor.Var
+		if len(part.Scope) > 0 {
+			last = part.Scope[len(part.Scope)-1]
+		}
+		if sum := sums[last]; sum == nil || last.Size == 0 || !slices.Equal(sum.Scope, part.Scope) {
+			sums[last] = factor.Filled(part.Scope, 0)
+			utilities = append(utilities, sums[last])
+		}
+		kernel.AddScaled(sums[last].Values, part.Values, weight)
+	}
+	return utilities
 }
 
 // earliestFirst orders the nodes by depth. A relaxed decision is shown what

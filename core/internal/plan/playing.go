@@ -23,6 +23,10 @@ func (p *Problem) Playing(named model.Strategy, b *budget.Budget) (*diagram.Diag
 			return nil, nil, err
 		}
 	}
+	return p.followingAll(named)
+}
+
+func (p *Problem) followingAll(named model.Strategy) (*diagram.Diagram, diagram.Strategy, error) {
 	d, strategy, err := p.following(named)
 	if err != nil {
 		return nil, nil, err
@@ -50,7 +54,7 @@ func (p *Problem) Fixing(named model.Strategy, b *budget.Budget) (*Problem, erro
 	if d, err = p.asChances(d, strategy, b); err != nil {
 		return nil, err
 	}
-	return &Problem{Model: p.Model, Findings: p.Findings, Known: p.Known, given: d, fixed: named}, nil
+	return &Problem{Model: p.Model, Findings: p.Findings, Known: p.Known, given: d, recall: p.recall, fixed: named}, nil
 }
 
 // asChances turns the decisions that a strategy has policies for into chance nodes.

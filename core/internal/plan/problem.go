@@ -19,7 +19,8 @@ type Problem struct {
 	Known map[factor.Var]int
 
 	// given is Drawn with the evidence entered, and without the known variables.
-	given *diagram.Diagram
+	given  *diagram.Diagram
+	recall model.Recall
 	// fixed has the policies that given follows already.
 	fixed   model.Strategy
 	lowered *diagram.Diagram
@@ -45,7 +46,7 @@ func (m *Model) Given(findings query.Findings, b *budget.Budget) (*Problem, erro
 	if err != nil {
 		return nil, err
 	}
-	p, d := &Problem{Model: m, Findings: e.applied, Known: e.known}, m.Drawn
+	p, d := &Problem{Model: m, Findings: e.applied, Known: e.known, recall: m.Recall}, m.Drawn
 	if len(e.likelihoods) > 0 {
 		if _, err := m.openAncestors(e, "For what an onlooker would believe while a strategy is played, use marginals."); err != nil {
 			return nil, err

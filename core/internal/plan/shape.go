@@ -60,14 +60,30 @@ func (p *Problem) Input(anonymous bool, b *budget.Budget) (*Input, error) {
 		return nil, err
 	}
 	b.Reserve(p.guardBytes)
-	s := p.shapes.find(d, p.Recall != model.Limited, anonymous)
+	s := p.shapes.find(d, p.recall, anonymous)
 	for i, t := range slices.Concat(d.Tables(), d.Utilities) {
 		s.inputs[i].Values = t.Values
 	}
-	if p.Recall == "" {
+	if p.recall == "" {
 		err = p.checkRecall(d, s)
 	}
+	if err == nil && p.recall == "" && p.needsRestoring() {
+		// The arcs that were added for that check are not the decisions' to read.
+		return p.forgetting().Input(anonymous, b)
+	}
 	return &s.Input, err
+}
+
+// forgetting is the problem under limited recall.
+func (p *Problem) forgetting() *Problem {
+	limited := *p
+	limited.recall, limited.lowered = model.Limited, nil
+	return &limited
+}
+
+// needsRestoring reports whether a path is gone along which recall passes.
+func (p *Problem) needsRestoring() bool {
+	return p.recall != model.Limited && (p.fixed != nil || slices.ContainsFunc(p.Drawn.Nodes, p.cutsRecall))
 }
 
 // lower is the problem without barren nodes or forbidden actions, and with arcs along which all its recall passes.
@@ -76,7 +92,7 @@ func (p *Problem) lower(b *budget.Budget) (d *diagram.Diagram, err error) {
 		return p.lowered, nil
 	}
 	d = p.given
-	if p.Recall != model.Limited && (p.fixed != nil || slices.ContainsFunc(p.Drawn.Nodes, p.cutsRecall)) {
+	if p.needsRestoring() {
 		d = p.fullRecall().Restore(d)
 	}
 	if d, err = p.guarded(p.withSharedRows(d).Valuing(d.Utilities), b); err == nil {
@@ -88,9 +104,12 @@ func (p *Problem) lower(b *budget.Budget) (d *diagram.Diagram, err error) {
 // WithEveryArc is the problem's diagram with all that each decision may see written out, requisite or not. It is nil where that is far too much for a table.
 func (p *Problem) WithEveryArc(b *budget.Budget) (*diagram.Diagram, error) {
 	const mostSeen = 64
+	if p.recall != model.Full {
+		return p.forgetting().lower(b)
+	}
 	d, err := p.lower(b)
-	if err != nil || p.Recall != model.Full {
-		return d, err
+	if err != nil {
+		return nil, err
 	}
 	recall, nodes := graph.FullRecall(d), slices.Clone(d.Nodes)
 	for i, n := range nodes {
@@ -110,13 +129,13 @@ func (p *Problem) cutsRecall(n diagram.Node) bool {
 	return (n.IsDecision() || n.Size == 1) && p.given.Find(n.ID) == nil
 }
 
-func (all *shapes) find(d *diagram.Diagram, recalls, anonymous bool) *shape {
-	key := keyOf(d, recalls)
+func (all *shapes) find(d *diagram.Diagram, recall model.Recall, anonymous bool) *shape {
+	key := keyOf(d) + string(recall)
 	at := slices.IndexFunc(all.kept, func(s *shape) bool {
 		return s.key == key && (anonymous || slices.EqualFunc(s.whole.Nodes, d.Nodes, func(a, b diagram.Node) bool { return a.Var == b.Var }))
 	})
 	if at < 0 {
-		all.kept = append(all.kept[:min(len(all.kept), mostShapes-1)], newShape(d, key, recalls))
+		all.kept = append(all.kept[:min(len(all.kept), mostShapes-1)], newShape(d, key, recall))
 		at = len(all.kept) - 1
 	}
 	s := all.kept[at]
@@ -126,7 +145,7 @@ func (all *shapes) find(d *diagram.Diagram, recalls, anonymous bool) *shape {
 }
 
 // keyOf spells out a graph, with each variable by its place.
-func keyOf(d *diagram.Diagram, recalls bool) string {
+func keyOf(d *diagram.Diagram) string {
 	key := make([]byte, 0, 8*(len(d.Nodes)+len(d.Utilities)))
 	number := func(n int) { key = binary.AppendUvarint(key, uint64(n)) }
 	flag := func(set bool) {
@@ -140,7 +159,7 @@ func keyOf(d *diagram.Diagram, recalls bool) string {
 			number(d.At(v))
 		}
 	}
-	flag(recalls)
+	number(len(d.Utilities))
 	number(len(d.Nodes))
 	for _, n := range d.Nodes {
 		flag(n.IsDecision())
@@ -156,7 +175,7 @@ func keyOf(d *diagram.Diagram, recalls bool) string {
 	return string(key)
 }
 
-func newShape(d *diagram.Diagram, key string, recalls bool) *shape {
+func newShape(d *diagram.Diagram, key string, recall model.Recall) *shape {
 	s := &shape{key: key, inputs: make([]factor.Table, 0, len(d.Nodes)+len(d.Utilities))}
 	input := func(t *factor.Table) *factor.Table {
 		s.inputs = append(s.inputs, factor.Table{Scope: t.Scope})
@@ -172,8 +191,8 @@ func newShape(d *diagram.Diagram, key string, recalls bool) *shape {
 		utilities[i] = input(u)
 	}
 	s.whole = diagram.New(nodes, utilities)
-	s.Sight = graph.NewSight(s.whole, recalls)
-	if !recalls {
+	// Recall that is left open is followed only to see whether it matters. No policy may use it.
+	if s.Sight = graph.NewSight(s.whole, recall == model.Full); recall == model.Limited {
 		s.Diagram = graph.Reduce(s.whole)
 	} else if s.Diagram, s.recalled = graph.ReduceRecalling(s.whole); s.Diagram == nil {
 		s.Diagram, s.Recalls = s.whole, true

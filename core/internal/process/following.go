@@ -15,39 +15,64 @@ type Following struct {
 
 // A stage gives each of its states a row of a chance, and the rewards up to the end of that.
 type stage struct {
-	// chances is nil where the segment ends with a decision. The rows are then the states that follow.
+	// chances is nil in a stage of decisions alone. The rows are then the states that follow.
 	chances         *kernel.Matrix
 	rows            []int32
 	rewards, values []float64
 }
 
-// Follow is the operator with all its choices made.
+// Follow is the operator with all its choices made. It goes through only the states that those lead to.
 func (o *Operator) Follow(choices Choices) *Following {
-	f := &Following{}
-	var s stage
+	f, s := &Following{}, stageOf(o.counting[:o.Segment[0].States()])
+	end := func() {
+		f.stages, f.Work = append(f.stages, s), f.Work+30+4*int64(len(s.rows))
+	}
 	for k, l := range o.Segment {
-		if s.rows == nil {
-			s = stage{rows: make([]int32, l.States()), rewards: make([]float64, l.States()), values: make([]float64, l.States())}
-			for state := range s.rows {
-				s.rows[state] = int32(state)
-			}
-		}
-		for state, row := range s.rows {
-			if l.IsDecision {
+		if l.IsDecision {
+			for state, row := range s.rows {
 				entry := choices[k][row]
 				s.rows[state], s.rewards[state] = l.Columns[entry], s.rewards[state]+o.rewards[k][entry]
-			} else {
-				s.rewards[state], f.Work = s.rewards[state]+o.rewards[k][row], f.Work+int64(6+l.Starts[row+1]-l.Starts[row])
 			}
+			continue
 		}
-		if !l.IsDecision {
-			s.chances = &l.Matrix
+		// Where many states lead to the same row, that is worth a state of its own.
+		if rows := distinct(s.rows, l.States()); rows != nil {
+			end()
+			s = stageOf(rows)
 		}
-		if !l.IsDecision || k == len(o.Segment)-1 {
-			f.stages, f.Work, s = append(f.stages, s), f.Work+30+int64(len(s.rows)), stage{}
+		for state, row := range s.rows {
+			s.rewards[state], f.Work = s.rewards[state]+o.rewards[k][row], f.Work+int64(l.Starts[row+1]-l.Starts[row])
+		}
+		s.chances = &l.Matrix
+		if end(); k == len(o.Segment)-1 {
+			return f
+		}
+		s = stageOf(o.counting[:l.next.States()])
+	}
+	end()
+	return f
+}
+
+func stageOf(rows []int32) stage {
+	return stage{rows: slices.Clone(rows), rewards: make([]float64, len(rows)), values: make([]float64, len(rows))}
+}
+
+// distinct lists each of some rows once, and replaces them by their places in that list. It gives nil where few recur.
+func distinct(rows []int32, of int) (listed []int32) {
+	places := make([]int32, of)
+	for _, row := range rows {
+		if places[row] == 0 {
+			listed = append(listed, row)
+			places[row] = int32(len(listed))
 		}
 	}
-	return f
+	if 4*len(listed) > 3*len(rows) {
+		return nil
+	}
+	for k, row := range rows {
+		rows[k] = places[row] - 1
+	}
+	return listed
 }
 
 // Apply is Backup, with no choice to make.

@@ -49,16 +49,19 @@ type Operator struct {
 // Operator weighs the rewards of a segment. With no weights there are none.
 func (s Segment) Operator(weights []float64, fixed Choices) *Operator {
 	o := &Operator{Segment: s, Fixed: fixed, Tie: 1e-13, rewards: make([][]float64, len(s)), values: make([][]float64, len(s)+1)}
+	most := 0
 	for k, l := range s {
 		cells := l.States()
 		if l.IsDecision {
 			cells = len(l.Columns)
 		}
 		o.values[k], o.Work = make([]float64, l.States()), o.Work+int64(30+6*l.States()+len(l.Columns)+cells)
-		for len(o.counting) < l.States() && !l.IsDecision {
-			o.counting = append(slices.Grow(o.counting, l.States()-len(o.counting)), int32(len(o.counting)))
-		}
+		most = max(most, l.States())
 		o.rewards[k] = weighed(l.Rewards, weights, cells)
+	}
+	o.counting = make([]int32, most)
+	for state := range o.counting {
+		o.counting[state] = int32(state)
 	}
 	return o
 }

@@ -29,8 +29,8 @@ export function readModel(name) {
 }
 
 /** The builders of models like those that users bring. */
-export const importBuilders = () =>
-  readBenchmark("builders.mjs") && import(pathToFileURL(`${folder}/builders.mjs`).href);
+export const importBuilders = (file = "builders.mjs") =>
+  readBenchmark(file) && import(pathToFileURL(`${folder}/${file}`).href);
 
 /** @param {string} instance */
 export async function readInstance(instance) {

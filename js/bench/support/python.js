@@ -2,15 +2,19 @@ import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { root } from "./measure.js";
 
-/** LIMID_PYTHON names a Python that has pyAgrum. Without it, micromamba installs one. */
-export function findPython() {
+/**
+ * LIMID_PYTHON names a Python that has the peer. Without it, micromamba installs one.
+ *
+ * @param {"pyagrum" | "quantecon"} peer
+ */
+export function findPython(peer = "pyagrum") {
   if (process.env.LIMID_PYTHON) return process.env.LIMID_PYTHON;
-  const prefix = `${root}.cache/pyagrum`;
+  const prefix = `${root}.cache/${peer}`;
   if (!existsSync(`${prefix}/bin/python`)) {
     try {
-      execFileSync("micromamba", ["create", "-qy", "-p", prefix, "-c", "conda-forge", "python=3.11", "pyagrum"]);
+      execFileSync("micromamba", ["create", "-qy", "-p", prefix, "-c", "conda-forge", "python=3.11", peer]);
     } catch {
-      console.log("Skipped: micromamba could not install pyAgrum. Set LIMID_PYTHON to a Python that has it.");
+      console.log(`Skipped: micromamba could not install ${peer}. Set LIMID_PYTHON to a Python that has it.`);
       return;
     }
   }

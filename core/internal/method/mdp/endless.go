@@ -63,7 +63,23 @@ func (p Problem) solveEndless(b *budget.Budget) (Solution, error) {
 	} else if s := e.iterateModified(); s.Proven {
 		return s, nil
 	}
-	return e.iteratePolicies()
+	s, err := e.iteratePolicies()
+	if err != nil || s.Proven {
+		return s, err
+	}
+	// It was cut short, so the early steps may have found better choices than the cycle. They must follow the same policy.
+	alike := slices.Clone(s.Strategy)
+	for at := range alike[:p.Cycle] {
+		alike[at].Choices = slices.Clone(alike[at].Choices)
+		for k, entries := range p.Imitating(at, p.Fixed[at].Choices, s.Strategy[p.Cycle].Choices) {
+			if p.InCycle(p.Segments[at][k]) >= 0 {
+				alike[at].Choices[k] = entries
+			}
+		}
+	}
+	own, err := p.Following(alike).Solve(b.Unstoppable())
+	s.Value, s.Strategy = own.Value, alike
+	return s, err
 }
 
 // A valuation is what the cycle's first states are worth.
@@ -132,7 +148,7 @@ func (e *endless) reach() float64 { return math.Pow(e.discount, float64(e.Cycle-
 // iterateModified is modified policy iteration. It ends in a proof once a backup changes all values by
 // the same amount, up to rounding (MacQueen 1966). It gives up where the differences shrink slowly.
 func (e *endless) iterateModified() (s Solution) {
-	const mostBackups, stride, leastShrink = 30, 4, 0.5
+	const mostBackups = 30
 	horizon := 1.0
 	if !e.Average {
 		horizon = e.discount / (1 - e.discount)
@@ -158,21 +174,40 @@ func (e *endless) iterateModified() (s Solution) {
 		}
 		// The fewer choices change, the more a close valuation is worth.
 		share := float64(changes) / float64(n)
-		goal = max(goal/4, (high-low)*min(share*share, 0.1))
-		following := e.cycle.Follow(e.choices)
-		for span := high - low; span > goal; span = high - low {
-			for range stride {
-				before = following.Apply(scale(after, before, before[0], e.discount))
-			}
-			values = scale(values, before, before[0], 1)
-			before = following.Apply(scale(after, values, 0, e.discount))
-			if low, high = extremes(before, values); !e.budget.Spend((stride+1)*(following.Work+2*int64(n))) || high-low > max(leastShrink*span, goal) {
-				return Solution{}
-			}
+		if values = e.sweep(scale(values, before, 0, 1), high-low, max(goal/2, (high-low)*min(share*share, 0.2))); values == nil {
+			break
 		}
-		values = scale(values, before, before[0], 1)
 	}
 	return Solution{}
+}
+
+// sweep follows the current choices until the span of a sweep's changes has fallen to a goal. It gives nil where that is slow.
+func (e *endless) sweep(values []float64, span, goal float64) []float64 {
+	const mostSweeps, mostInARow = 300, 12
+	following, after := e.cycle.Follow(e.choices), make([]float64, len(values))
+	for sweeps, done := 2, 0; ; {
+		before := values
+		for k := range sweeps {
+			if k == sweeps-1 {
+				copy(values, before)
+			}
+			before = following.Apply(scale(after, before, before[0], e.discount))
+		}
+		low, high := extremes(before, values)
+		values, done = scale(values, before, before[0], 1), done+sweeps
+		if !e.budget.Spend(int64(sweeps) * (following.Work + 2*int64(len(values)))) {
+			return nil
+		} else if high-low <= goal {
+			return values
+		}
+		needed := math.Log(goal/(high-low)) / math.Log((high-low)/span) * float64(sweeps)
+		if done > mostInARow && !(needed > 0 && needed < float64(mostSweeps-done)) {
+			return nil
+		}
+		if span, sweeps = high-low, 4; needed > 0 {
+			sweeps = int(min(math.Ceil(needed), mostInARow))
+		}
+	}
 }
 
 // iterateValues is value iteration for as long as it changes the choices, which spares a total the strategies that wander for ages.

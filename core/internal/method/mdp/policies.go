@@ -12,7 +12,7 @@ import (
 
 // iteratePolicies is Howard's policy iteration, for any number of closed classes. A strategy that no choice improves is optimal.
 //
-// It goes on past a limit until it has a value and a bound that are finite.
+// It goes on past a limit until every state has a finite value, and the bound is finite too.
 func (e *endless) iteratePolicies() (best Solution, err error) {
 	var canRest []bool
 	if e.isTotal() {
@@ -53,7 +53,7 @@ func (e *endless) iteratePolicies() (best Solution, err error) {
 		if tried[hashOf(e.choices)] {
 			looksAhead, tried = false, map[uint64]bool{}
 		}
-		if err == nil && !math.IsInf(best.Bound, 1) {
+		if !e.isTotal() || v.gains == nil && !math.IsInf(best.Bound, 1) {
 			if b = e.budget; b.Stopped() != "" || e.Enough != nil && e.Enough(best.Claim) {
 				return best, nil
 			}
