@@ -114,7 +114,8 @@ func (c *Call) solveProcess(ctx context.Context) (s *query.Solution, bound float
 	}
 	// A search of the whole diagram may improve a shared policy, or prove it, if there is work for some passes over that.
 	const passWork = 100
-	if !shares || passWork*c.WholeSize().Entries > float64(cmp.Or(c.job().Effort, c.Budget.Left())) || s.StoppedBy != query.ByConvergence || c.isCloseEnough(s.ExpectedUtility, s.UpperBound) || c.Enter() != nil {
+	isOpen := shares && s.StoppedBy == query.ByConvergence && !c.isCloseEnough(s.ExpectedUtility, s.UpperBound)
+	if goesOn := isOpen && passWork*c.WholeSize().Entries <= float64(cmp.Or(c.job().Effort, c.Budget.Left())) && c.Enter() == nil; !goesOn {
 		return s, bound, nil
 	}
 	c.Options.Start = c.Unfolded(s.Strategy)
