@@ -23,6 +23,7 @@ type (
 	Progress           = query.Progress
 	MarginalsOptions   = query.MarginalsOptions
 	Beliefs            = query.Beliefs
+	Moments            = query.Moments
 	AnalysisOptions    = query.AnalysisOptions
 	Precision          = query.Precision
 	Estimate           = query.Estimate

@@ -47,9 +47,11 @@ type Analysis struct {
 
 	// Marginals has the probability of each state, by the name of a chance node or decision.
 	Marginals map[string][]Estimate
+	// Moments has those of the nodes whose states all read as numbers.
+	Moments map[string]Moments
 	// ActionValues has each decision that is still open and has a choice, by name.
 	ActionValues map[string]ActionValues
-	// BeliefPrecision is that of the two fields above.
+	// BeliefPrecision is that of the three fields above.
 	BeliefPrecision Precision
 
 	// Runs is the number of simulated runs, and 0 where nothing is sampled.

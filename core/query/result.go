@@ -119,10 +119,15 @@ type MarginalsOptions struct {
 	Strategy model.Strategy
 }
 
+// Moments describe a node whose states are numbers.
+type Moments struct{ Mean, StandardDeviation float64 }
+
 // Beliefs are what the evidence says of some nodes.
 type Beliefs struct {
 	// Marginals has the probability of each state, by the name of a node.
 	Marginals map[string][]float64
+	// Moments has those of the nodes whose states all read as numbers.
+	Moments map[string]Moments
 	// ProbabilityOfEvidence is given the actions that were taken. With likelihoods it is their expected product.
 	ProbabilityOfEvidence float64
 	Findings

@@ -67,6 +67,11 @@ export interface ActionValues {
 /** A number for each state of each chance node and decision. */
 export type Marginals<N extends Names = Names> = { [Node in keyof N["states"]]: Record<N["states"][Node], number> };
 
+/** The mean and the spread of each node whose states all read as numbers. */
+export type Moments<N extends Names = Names> = {
+  [Node in keyof N["states"]]: { mean: number; standardDeviation: number };
+};
+
 export interface MarginalsOptions extends Options {
   /** By default all that have an answer. */
   nodes?: readonly string[];
@@ -76,6 +81,7 @@ export interface MarginalsOptions extends Options {
 
 export interface Beliefs<N extends Names = Names> {
   marginals: Marginals<N>;
+  moments: Moments<N>;
   /** Given the actions that were taken. With likelihoods it is their expected product. */
   probabilityOfEvidence: number;
   evidence: AppliedEvidence<N>;
@@ -100,6 +106,7 @@ export interface Analysis<N extends Names = Names>
   marginals: Marginals<N>;
   /** Their standard errors, where they are sampled. */
   marginalErrors?: Marginals<N>;
+  moments: Moments<N>;
   /** By decision, for those that are still open and have a choice. */
   actionValues: Record<N["decision"], ActionValues>;
   precision: {

@@ -2,10 +2,10 @@
 
 import { isController } from "./controllers.js";
 import { expandTables } from "./expand/tables.js";
-import type { Occurs } from "./leaves.js";
-import { own, policyOf } from "./policy.js";
+import { type Occurs, statesByNode } from "./leaves.js";
+import { own, policyAt } from "./policy.js";
 import { possibleInputs, type Variable } from "./possible.js";
-import { unrolledNodes } from "./steps.js";
+import { NodeFinder, unrolledNodes } from "./steps.js";
 import type { ChanceNode, Evidence, Finding, GateNode, Model, Strategy, Tree } from "./types.js";
 import { inGate, inTable } from "./zeros.js";
 
@@ -19,11 +19,14 @@ interface Named extends Variable {
 
 type Unrolled = Model["nodes"][number] & { source: Model["nodes"][number] };
 
-/** A decision with a rule, or with no policy, may take any action. */
+/** A decision with a rule, or with no policy, may take any action. Anything may occur under an own name, and late in a long model. */
 export function casesOf(model: Model, strategy: Strategy, evidence: Evidence = {}): Cases {
   const sources = (expandTables(model) as Model).nodes.map((node) => ({ ...node, source: node }));
-  const nodes = (unrolledNodes({ ...model, nodes: sources }) as Unrolled[]).filter(hasStates);
-  const variables = new Map(nodes.map(({ name, states }) => [name, free(states)]));
+  const [states, { repeats }] = [statesByNode(model, strategy), new NodeFinder(model)];
+  const nodes = (unrolledNodes({ ...model, nodes: sources }) as Unrolled[]).filter(
+    ({ name }) => states.get(name)?.length,
+  );
+  const variables = new Map(nodes.map(({ name }) => [name, free(states.get(name) ?? [])]));
   const named = (names: unknown): Named[] | undefined =>
     Array.isArray(names) && names.every((name) => variables.has(name))
       ? names.map((name) => variables.get(name) as Named)
@@ -40,7 +43,7 @@ export function casesOf(model: Model, strategy: Strategy, evidence: Evidence = {
 
   for (const node of nodes) {
     const variable = variables.get(node.name) as Named;
-    const policy = node.type === "decision" ? policyOf(strategy, node.name) : undefined;
+    const policy = node.type === "decision" ? policyAt(strategy, node.name, repeats) : undefined;
     if (node.type === "chance") Object.assign(variable, chance(node, variable, named(node.parents ?? [])));
     else if (isController(policy)) {
       let at = endOf(policy.after ?? undefined);
@@ -56,7 +59,7 @@ export function casesOf(model: Model, strategy: Strategy, evidence: Evidence = {
       Object.assign(variable, lookUp(variable, policy.choose, named(policy.observes)));
     }
     const finding = own(evidence, node.name);
-    if (finding) Object.assign(variable, found(variable, finding, node.type === "decision"));
+    if (finding != null) Object.assign(variable, found(variable, finding, node.type === "decision"));
   }
 
   // The findings come first, so that they narrow all else.
@@ -75,13 +78,14 @@ export function casesOf(model: Model, strategy: Strategy, evidence: Evidence = {
   };
 }
 
-const hasStates = (node: Unrolled): node is Unrolled & { states: readonly string[] } =>
-  "states" in node && Array.isArray(node.states);
-
 const numbers = (trees: unknown): string[] => (Array.isArray(trees) ? trees.map((_, node) => String(node)) : []);
 
+/** The steps of a node share one list. */
+const indexLists = new WeakMap<readonly string[], number[]>();
+
 function free(states: readonly string[]): Named {
-  const anyOutcome = [...states.keys()];
+  const anyOutcome = indexLists.get(states) ?? [...states.keys()];
+  indexLists.set(states, anyOutcome);
   return { states, size: states.length, inputs: [], outcomes: () => anyOutcome, anyOutcome };
 }
 
@@ -90,6 +94,8 @@ function chance({ name, source }: Unrolled, { states, anyOutcome }: Named, input
   const { table, first, repeats, previous = [], parents = [] } = source as ChanceNode;
   const domains = [...inputs.map((input) => input.states), states];
   const own = repeats && name === `${source.name}_0` ? (first ?? table) : table;
+  // Only Go works out formulas and distributions.
+  if (typeof own === "string" || (own === undefined && ("formula" in source || "distribution" in source))) return {};
   const canBe =
     own === undefined ? inGate(source as GateNode, [...previous, ...parents], domains) : inTable(own, domains);
   return { inputs, outcomes: (seen) => anyOutcome.filter((state) => canBe(seen, state)) };
@@ -99,8 +105,9 @@ function chance({ name, source }: Unrolled, { states, anyOutcome }: Named, input
 function lookUp({ states, anyOutcome }: Named, root: unknown, observes?: Named[], node?: Named): Partial<Named> {
   if (!observes) return {};
   const inputs = node ? [node, ...observes] : observes;
-  const indices = new Map(states.map((state, i) => [state, i]));
+  let indices: Map<string, number> | undefined;
   const outcomes = (seen: number[]): number[] => {
+    indices ??= new Map(states.map((state, i) => [state, i]));
     let tree = root as Tree<string | number> | undefined;
     for (let depth = 0; tree && typeof tree === "object" && depth < seen.length; depth++)
       tree = own(tree, inputs[depth].states[seen[depth]]);
@@ -112,7 +119,7 @@ function lookUp({ states, anyOutcome }: Named, root: unknown, observes?: Named[]
 
 /** A finding rules states of a chance node out. An action that was taken stands, whatever the policy. */
 function found({ states, outcomes, anyOutcome }: Named, finding: Finding, isAction: boolean): Partial<Named> {
-  const listed = typeof finding === "string" ? [finding] : finding;
+  const listed = typeof finding === "object" && !Array.isArray(finding) ? finding : [finding].flat().map(String);
   const holds = (state: number): boolean =>
     Array.isArray(listed) ? listed.includes(states[state]) : !!own(listed as Record<string, number>, states[state]);
   const left = anyOutcome.filter(holds);

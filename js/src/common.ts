@@ -2,7 +2,7 @@
 
 export type * from "./analysis-types.js";
 export type { Compiled } from "./api-types.js";
-export { type Agent, createAgent, decide, type Observations } from "./decide.js";
+export { type Agent, createAgent, decide, type Observations, type StepOptions } from "./decide.js";
 export { type ErrorCode, LimidError } from "./error.js";
 export type { Names, NamesOf } from "./names.js";
 export type { Configuration } from "./sources.js";

@@ -2,7 +2,8 @@
 
 import type { Cases } from "./cases.js";
 import { leaves, type Occurs, PRUNED, type StatesByNode } from "./leaves.js";
-import type { ControllerPolicy, Policy, SharedPolicy, Strategy, Tree } from "./types.js";
+import { splitStep } from "./policy.js";
+import type { ControllerPolicy, Model, Policy, SharedPolicy, Strategy, Tree } from "./types.js";
 
 /** A note, or a table whose rows have what is seen and then what follows from it. */
 export type Part = string | { head: string[]; rows: [seen: string[], outcome: string[]][] };
@@ -22,6 +23,13 @@ export function foldSteps(strategy: Strategy, decisions: readonly string[]): str
     groups.get(key)?.push(decision);
   }
   return [...groups.values()];
+}
+
+/** Gives a function that titles a policy. One under an own name says so if some steps have their own. */
+export function headings({ nodes }: Model, strategy: Strategy): (decision: string) => string {
+  const excepted = new Set(Object.keys(strategy).map((name) => splitStep(name)?.own));
+  const partial = new Set(nodes.filter(({ name, repeats }) => repeats && excepted.has(name)).map(({ name }) => name));
+  return (decision) => (partial.has(decision) ? `${decision}, at the steps not listed` : decision);
 }
 
 /** Names every step of a group after its first. */

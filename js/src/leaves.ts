@@ -1,13 +1,57 @@
-import { unrolledNodes } from "./steps.js";
-import type { Model, Tree } from "./types.js";
+import { statesOf } from "./expand/nodes.js";
+import { risingStates } from "./numbers.js";
+import { policyOf, previousName } from "./policy.js";
+import { NodeFinder } from "./steps.js";
+import type { Model, ModelNode, Strategy, Tree } from "./types.js";
 
-export type StatesByNode = Map<string, readonly string[]>;
+/** Has the states of a node under its own name, that of a step, or that of the step before. */
+export interface StatesByNode {
+  get(name: string): readonly string[] | undefined;
+}
 
 /** A leaf of a policy's tree, with a state for each observation, or `*` where it makes no difference. */
 export type Row<Leaf> = [states: string[], leaf: Leaf];
 
-export function statesByNode(model: Model): StatesByNode {
-  return new Map(unrolledNodes(model).map((node) => [node.name, "states" in node ? node.states : []]));
+/** A model does not list the states of a node with `points`, so those are read from the strategy. */
+export function statesByNode(model: Model, strategy: Strategy = {}): StatesByNode {
+  const finder = new NodeFinder(model);
+  const earlier = new Map(model.nodes.map((node) => [previousName(node.name), node]));
+  const nodeOf = (name: string): ModelNode | undefined => finder.find(name)?.node ?? earlier.get(name);
+  const known = new Map<ModelNode | undefined, readonly string[]>();
+  for (const [name, states] of model.nodes.some((node) => "points" in node) ? branchings(strategy) : []) {
+    const node = nodeOf(name);
+    if (node && "points" in node && !known.has(node)) known.set(node, risingStates(states) ?? states);
+  }
+  return {
+    get(name) {
+      const node = nodeOf(name);
+      if (node && !known.has(node)) known.set(node, statesOf(node));
+      return known.get(node);
+    },
+  };
+}
+
+/** Each observation at which a tree of a strategy branches, with its states. */
+function* branchings(strategy: Strategy): Generator<[name: string, states: string[]]> {
+  function* walk(tree: unknown, observes: string[]): ReturnType<typeof branchings> {
+    if (!tree || typeof tree !== "object" || Array.isArray(tree) || !(observes?.length > 0)) return;
+    yield [observes[0], Object.keys(tree)];
+    for (const branch of Object.values(tree)) yield* walk(branch, observes.slice(1));
+  }
+  for (const decision of Object.keys(strategy ?? {})) {
+    const policy = policyOf(strategy, decision);
+    if (!policy?.observes) continue;
+    if ("scores" in policy) for (const { points, observes } of policy.scores) yield* walk(points, observes);
+    else for (const tree of [policy.choose].flat()) yield* walk(tree, policy.observes);
+    for (const { next, observes } of "reads" in policy ? policy.reads : [])
+      for (const tree of next) yield* walk(tree, observes);
+  }
+}
+
+/** The states of a node in a result, in the model's order. */
+export function statesIn(states: StatesByNode, node: string, shares: object): readonly string[] {
+  const listed = states.get(node);
+  return listed?.length ? listed : (risingStates(Object.keys(shares)) ?? Object.keys(shares));
 }
 
 /** Says whether the first few observations of a tree can be in these states together. */

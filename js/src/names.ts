@@ -1,6 +1,6 @@
 // The names of a literal model, as types. Only literals are checked: a `string` may be any name, and is left to Go.
 
-import type { ChanceNode, DecisionNode, Gates, Model, ModelInput, UtilityNode } from "./types.js";
+import type { Gates, Model, ModelInput, ModelNode } from "./types.js";
 
 /** What is known of a model's names. These defaults know nothing. */
 export interface Names {
@@ -13,9 +13,9 @@ type NodeOf<M extends ModelInput> = M["nodes"][number];
 type IsLiteral<Text> = Record<never, never> extends Record<Text & string, true> ? false : true;
 type Each<Node> = Node extends { name: infer Name } ? IsLiteral<Name> : never;
 
-/** A repeating node has a name for each step. */
+/** A repeating node has a name for each step, beside its own. */
 type Unrolled<Node extends { name: string }> = Node extends { repeats: true }
-  ? `${Node["name"]}_${number}`
+  ? Node["name"] | `${Node["name"]}_${number}`
   : Node["name"];
 
 export type NamesOf<M extends ModelInput> =
@@ -65,7 +65,7 @@ type ParentsOf<Node> =
 /** What a parent may be called. */
 type Written<M extends ModelInput> = Exclude<NodeOf<M>, { type: "utility" }>["name"];
 type FieldsOf<Node> = Node extends unknown ? keyof Node : never;
-type NodeField = keyof ChanceNode | keyof DecisionNode | keyof UtilityNode | keyof Gates;
+type NodeField = FieldsOf<ModelNode> | keyof Gates;
 
 /** A model whose parents, findings and fields are spelt right. */
 export type Spelt<M extends ModelInput> = M &

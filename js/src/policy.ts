@@ -1,19 +1,82 @@
 // Finding a decision's policy in a strategy that nothing has checked.
 
 import { LimidError } from "./error.js";
-import type { Policy, SharedPolicy, Strategy } from "./types.js";
+import type { ControllerPolicy, Observed, RulePolicy, Strategy, TablePolicy } from "./types.js";
 
-export type OwnPolicy = Exclude<Policy, SharedPolicy>;
+export type NamedTable = TablePolicy<string>;
+export type NamedRule = RulePolicy<string>;
+/** A policy that holds its own table, and has one name for each observation. */
+export type OwnPolicy = NamedTable | NamedRule | ControllerPolicy;
 
-/** A decision's policy, with the table that it shares, if any. */
-export function policyOf(strategy: Strategy, decision: string): OwnPolicy | undefined {
+export type Spelling = (observed: Observed) => string;
+/** Says whether a node has a name for each step. */
+export type Repeats = (node: string, step: number) => boolean;
+
+/** What results call a node of the step before. */
+export const previousName = (node: string): string => `previous ${node}`;
+
+const ownSpelling: Spelling = (seen) => (typeof seen === "string" ? seen : previousName(seen?.previous));
+
+/** Turns the own names that a policy observes into those of one step. */
+export const stepSpelling =
+  (step: number, repeats: Repeats): Spelling =>
+  (seen) => {
+    if (typeof seen !== "string") return `${seen?.previous}_${step - 1}`;
+    return repeats(seen, step) ? `${seen}_${step}` : seen;
+  };
+
+/** Reads "Order_17" as step 17 of Order. */
+export function splitStep(name: string): { own: string; step: number } | undefined {
+  const [, own, digits] = /^(.+)_(0|[1-9]\d{0,14})$/s.exec(name) ?? [];
+  return own === undefined ? undefined : { own, step: Number(digits) };
+}
+
+export function checkStep(decision: string, step?: number): number | undefined {
+  if (step == null || (Number.isSafeInteger(step) && step >= 0)) return step ?? undefined;
+  throw new LimidError("invalid_option", `${decision}: step must be a whole number from 0 up.`, { path: "step" });
+}
+
+/** The policy under a name, with the table that it shares, if any. */
+export function policyOf(strategy: Strategy, decision: string, spell: Spelling = ownSpelling): OwnPolicy | undefined {
   const policy = own(strategy, decision);
-  if (!Array.isArray(policy?.observes) || !("sameAs" in policy)) return policy as OwnPolicy;
+  if (!Array.isArray(policy?.observes) || "reads" in policy) return policy as OwnPolicy;
+  const observes = policy.observes.map(spell);
+  if ("scores" in policy && Array.isArray(policy.scores)) {
+    const scores = policy.scores.map((score) => ({ ...score, observes: score.observes.map(spell) }));
+    return { ...policy, observes, scores };
+  }
+  if (!("sameAs" in policy)) return { ...policy, observes } as OwnPolicy;
   const other = own(strategy, policy.sameAs);
   if (!Array.isArray(other?.observes) || "reads" in other || !("choose" in other)) {
     throw malformed(decision, `the strategy has no table for ${policy.sameAs}, which it shares`);
   }
-  return { observes: policy.observes, choose: other.choose };
+  return { observes, choose: other.choose };
+}
+
+/** The same, but a step that has no policy gets that of its decision's own name. */
+export function policyAt(strategy: Strategy, decision: string, repeats: Repeats): OwnPolicy | undefined {
+  const at = own(strategy, decision) === undefined ? splitStep(decision) : undefined;
+  return at ? policyOf(strategy, at.own, stepSpelling(at.step, repeats)) : policyOf(strategy, decision);
+}
+
+/** The table that all steps of a decision follow, in own names. It is an error if they differ, and undefined if there are none. */
+export function commonPolicy(strategy: Strategy, decision: string): NamedTable | undefined {
+  const steps = Object.keys(strategy ?? {}).filter((name) => splitStep(name)?.own === decision);
+  const tables = steps.map((name) => {
+    const policy = policyOf(strategy, name);
+    if (!Array.isArray(policy?.observes) || "reads" in policy || !("choose" in policy)) return undefined;
+    const { step = 0 } = splitStep(name) ?? {};
+    const observes = policy.observes.map((seen) => {
+      const at = splitStep(seen);
+      return at?.step === step ? at.own : at?.step === step - 1 ? previousName(at.own) : seen;
+    });
+    return { observes, choose: policy.choose };
+  });
+  const first = JSON.stringify(tables[0]);
+  if (tables.every((table) => table && JSON.stringify(table) === first)) return tables[0];
+  const advice = `Give the step, as in { step: ${splitStep(steps[0])?.step} }, or play the steps in turn with createAgent`;
+  const message = `${decision}: its steps do not all follow one table. ${advice}.`;
+  throw new LimidError("invalid_option", message, { path: decision });
 }
 
 /** Reads a field that may have any name, such as `constructor`. */

@@ -1,7 +1,7 @@
 // Puts a question about a model, given as data or kept compiled, to the module that answers it.
 
 import { LimidError } from "./error.js";
-import { parentsOf, statesOf } from "./expand/nodes.js";
+import { type LooseNode, parentsOf, statesOf } from "./expand/nodes.js";
 import { expandPolicies, type Sights } from "./expand/policies.js";
 import { expandTables } from "./expand/tables.js";
 import type { KeptModel } from "./instance.js";
@@ -60,6 +60,7 @@ export function keep(transport: Transport, model: Model, options?: unknown): Req
     name: node?.name,
     type: node?.type,
     states: [...statesOf(node)],
+    points: (node as LooseNode)?.points,
     parents: [...parentsOf(node)],
     ...(node?.repeats && { repeats: true, previous: snapshot(node.previous), first: node.first !== false }),
   }));

@@ -1,27 +1,86 @@
 // The names and arcs that a model's steps stand for, for code that cannot wait for WebAssembly. It leaves faults to Go.
 
+import { splitStep } from "./policy.js";
 import type { Model, ModelNode } from "./types.js";
 
-/** Go refuses a model that unrolls to more. */
-const MAX_NODES = 1e6;
+/** Where a name of a result lies in the model as it was written. */
+export interface Place {
+  node: ModelNode;
+  index: number;
+  /** Left out for a node that comes once, and for the own name of one that repeats. */
+  step?: number;
+}
 
-/** The nodes that results speak of, in their order. Tables stay as they were written. */
-export function unrolledNodes({ nodes, steps = 0 }: Model): readonly ModelNode[] {
-  const repeating = nodes.filter((node) => node?.repeats);
-  if (!(steps >= 1 && repeating.length > 0 && steps * repeating.length <= MAX_NODES)) return nodes;
-  const starts = new Map(repeating.map(({ name, first }) => [name, Number(first === false)]));
-  const at = (names: unknown, step: number): string[] =>
-    (Array.isArray(names) ? names : []).flatMap((name) => {
-      if (!starts.has(name)) return [name];
-      return step < (starts.get(name) as number) ? [] : [`${name}_${step}`];
+/** Finds nodes by their own names and by those of their steps, in a time that does not depend on `steps`. */
+export class NodeFinder {
+  private readonly places: Map<string, Place>;
+  private readonly steps: number;
+
+  constructor(private readonly model: Model) {
+    const nodes: readonly ModelNode[] = Array.isArray(model?.nodes) ? model.nodes : [];
+    this.places = new Map(nodes.map((node, index) => [node?.name, { node, index }]));
+    this.steps = model?.steps === "forever" ? Infinity : (model?.steps ?? 0);
+  }
+
+  find(name: string): Place | undefined {
+    if (this.places.has(name)) return this.places.get(name);
+    const at = splitStep(name);
+    const place = at && this.places.get(at.own);
+    return at && place?.node.repeats && this.exists(at.own, at.step) ? { ...place, step: at.step } : undefined;
+  }
+
+  readonly repeats = (name: string): boolean => !!this.places.get(name)?.node.repeats;
+
+  private exists(name: string, step: number): boolean {
+    return step >= Number(this.places.get(name)?.node.first === false) && step < this.steps;
+  }
+
+  /** The names that some nodes have at a step, without those that do not exist there. */
+  namesAt(names: unknown, step: number): string[] {
+    return (Array.isArray(names) ? names : []).flatMap((name) => {
+      if (!this.repeats(name)) return [name];
+      return this.exists(name, step) ? [`${name}_${step}`] : [];
     });
-  const step = (t: number): ModelNode[] =>
-    repeating.flatMap(({ repeats, previous, first, ...node }) =>
-      at([node.name], t).map((name) => ({ ...node, name, parents: [...at(previous, t - 1), ...at(node.parents, t)] })),
-    );
-  const firstAt = nodes.indexOf(repeating[0]);
-  return nodes.flatMap((node, i) => {
-    if (i === firstAt) return Array.from({ length: steps }, (_, t) => step(t)).flat();
-    return node?.repeats ? [] : [{ ...node, parents: at(node?.parents, steps - 1) }];
+  }
+
+  /** An own name has just the parents of its own step, by their own names. */
+  parentsOf({ node, step }: Omit<Place, "index">): string[] {
+    if (step !== undefined) return [...this.namesAt(node.previous, step - 1), ...this.namesAt(node.parents, step)];
+    return node.repeats && Array.isArray(node.parents) ? node.parents : this.namesAt(node.parents, this.steps - 1);
+  }
+
+  /** The names that the model has, in the order of `unroll`. Own names come before the steps. */
+  inOrder(names: readonly string[]): string[] {
+    const firstRepeating = this.model.nodes.findIndex((node) => node.repeats);
+    const ranked = names.flatMap((name) => {
+      const { node, index = 0, step = -1 } = this.find(name) ?? {};
+      return node ? [{ name, block: node.repeats ? firstRepeating : index, step, index }] : [];
+    });
+    return ranked.sort((a, b) => a.block - b.block || a.step - b.step || a.index - b.index).map(({ name }) => name);
+  }
+}
+
+/** Writing out more would keep a page waiting. */
+const MOST_NODES = 20_000;
+
+/**
+ * The nodes that results speak of, in their order. Tables stay as they were written.
+ * A long model has only its first steps here, so a parent in its last step may be missing.
+ */
+export function unrolledNodes(model: Model): readonly ModelNode[] {
+  const { nodes, steps = 0 } = model;
+  const repeating = nodes.filter((node) => node?.repeats);
+  const length = steps === "forever" ? 2 : Math.min(steps, Math.ceil(MOST_NODES / repeating.length));
+  if (!(length >= 1 && repeating.length > 0)) return nodes;
+  const finder = new NodeFinder(model);
+  const atStep = (step: number): ModelNode[] =>
+    repeating.flatMap((node) => {
+      const { repeats, previous, first, ...rest } = node;
+      const parents = finder.parentsOf({ node, step });
+      return finder.namesAt([node.name], step).map((name) => ({ ...rest, name, parents }) as ModelNode);
+    });
+  return nodes.flatMap((node) => {
+    if (node === repeating[0]) return Array.from({ length }, (_, step) => atStep(step)).flat();
+    return node?.repeats ? [] : [{ ...node, parents: node ? finder.parentsOf({ node }) : [] }];
   });
 }

@@ -1,4 +1,4 @@
-import type { Parameter } from "./analysis-types.js";
+import type { Moments, Parameter } from "./analysis-types.js";
 import type { Finding } from "./types.js";
 
 /** Spells out the characters that a terminal would act on, so that users' text stays text. */
@@ -89,11 +89,17 @@ export function percent(share: number): string {
 
 /** Gives "= wet", "= wet or soaking", or for likelihoods "~ dry 0.8, wet 0.2". */
 export function findingText(finding: Finding): string {
-  if (typeof finding === "string") return `= ${finding}`;
+  if (typeof finding !== "object") return `= ${finding}`;
   if (Array.isArray(finding)) return `= ${finding.join(" or ")}`;
-  const possible = Object.entries(finding).filter(([, weight]) => weight > 0);
+  const possible = Object.entries(finding as Record<string, number>).filter(([, weight]) => weight > 0);
   if (possible.every(([, weight]) => weight === 1)) return findingText(possible.map(([state]) => state));
   return `~ ${possible.map(([state, weight]) => `${state} ${decimal(weight, 4)}`).join(", ")}`;
+}
+
+/** Gives "mean 31.5, standard deviation 12". */
+export function momentsText({ mean, standardDeviation }: Moments[string]): string {
+  const write = notation([mean - standardDeviation, mean + standardDeviation], 4);
+  return `mean ${write(zeroBelow(1e-12 * standardDeviation, mean))}, standard deviation ${decimal(standardDeviation, 4)}`;
 }
 
 /** Gives "P(Result = open | Oil = wet)", or for a utility "Cost(Test = yes)". */

@@ -1,11 +1,11 @@
 // Builds the trees of large policies, which wasm/call/strategy.go sends flat.
 
-import type { Strategy, Tree } from "./types.js";
+import type { Observed, Strategy, Tree } from "./types.js";
 
 interface FlatPolicy {
   decision: string;
   actions: string[];
-  observes: { name: string; states: string[] }[];
+  observes: { name: Observed; states: string[] }[];
   /** The table, with the first observation slowest, as pairs: an index into `actions`, and how many consecutive rows take it. */
   runs: number[];
 }

@@ -3,11 +3,14 @@ import type { Named, Names } from "./names.js";
 /** What a decision sees beyond its parents: nothing, or all that earlier decisions saw and did. */
 export type Recall = "limited" | "full";
 
+/** The name of a state. A number stands for the state of that name. */
+export type State = string | number;
+
 /** A state for each of some nodes, by the node's name. */
 export type States = Readonly<Record<string, string>>;
 
 /** A state, a list of states of which one holds, or how likely what was seen is in each state. */
-export type Finding = string | readonly string[] | Readonly<Record<string, number | undefined>>;
+export type Finding = State | readonly State[] | Readonly<Record<string, number | undefined>>;
 
 /** The findings that applied. A list of states has become likelihoods of 1. */
 export type AppliedEvidence<N extends Names = Names> = {
@@ -23,7 +26,7 @@ export type Nested<T> = T | ArrayLike<T> | readonly Nested<T>[] | { readonly [st
 /** A table as data, or as a function that gives the row for the states of the parents, and of those in the step before. */
 export type Table<T> = Nested<T> | ((parents: States, step: { previous: States }) => Nested<T>);
 
-/** A number, or an expression of parameters and the step `t`, with `+ - * / ^`, brackets, `exp`, `log`, `min` and `max`. */
+/** A number, or an expression of parameters and the step `t`, such as `"1 - exp(-rate)"`. */
 export type Entry = number | string;
 
 /** Fields that are carried along and never affect an answer. */
@@ -40,8 +43,8 @@ export interface Repetition<T> {
   repeats?: boolean;
   /** Parents in the step before. They come first in the table. */
   previous?: readonly string[];
-  /** The table of step 0, over the parents that it has there. `false` makes the node begin at step 1. */
-  first?: Table<T> | false;
+  /** The table or the formula of step 0, over the parents that it has there. `false` makes the node begin at step 1. */
+  first?: Table<T> | string | false;
 }
 
 export interface ChanceNode extends Notes, Repetition<Entry> {
@@ -75,14 +78,72 @@ export interface Gates {
 export type GateNode = Omit<ChanceNode, "table"> &
   Partial<Gates> & { table?: undefined } & { [Kind in keyof Gates]: Pick<Gates, Kind> }[keyof Gates];
 
+/** Numbers in place of named states. */
+export interface Ranged {
+  /** The least and the greatest, and then the stride if it is not 1. */
+  range: readonly number[];
+  states?: undefined;
+}
+
+/** In place of a table. */
+export interface Formula {
+  /** An expression of the parents, such as `"previous.Stock + Order"`: a utility, or the state that a chance node takes. */
+  formula: string;
+  table?: undefined;
+}
+
+/** A distribution by its mean and standard deviation. */
+export interface MeanAndSpread<T> {
+  mean: T;
+  sd: T;
+}
+
+/** One of these, with its arguments. */
+export interface Distributions<T> {
+  /** α and β. */
+  beta?: readonly T[] | MeanAndSpread<T>;
+  /** The shape and the scale. */
+  gamma?: readonly T[] | MeanAndSpread<T>;
+  /** The mean and the standard deviation. */
+  normal?: readonly T[];
+  /** The same, of the logarithm. */
+  lognormal?: readonly T[] | MeanAndSpread<T>;
+  /** The two ends. */
+  uniform?: readonly T[];
+  /** The least, the likeliest and the greatest. */
+  triangular?: readonly T[];
+}
+
+/** In place of a table. Each state gets the mass that is nearest to it. */
+export interface Distributed {
+  /** `poisson` has the mean, and `binomial` the number of trials and the chance of each. */
+  distribution: Distributions<Entry> & { poisson?: Entry; binomial?: readonly Entry[] };
+  table?: undefined;
+}
+
+/** In place of a range, for a continuous distribution with no parents. */
+export interface Points {
+  /** That many states, which keep its moments. */
+  points: number;
+  states?: undefined;
+}
+
+/** A node that is written with a range, a formula or a distribution. */
+export type NumericNode =
+  | (Omit<ChanceNode, "states"> & Ranged)
+  | (Omit<ChanceNode, "table"> & (Formula | Distributed))
+  | (Omit<ChanceNode, "states" | "table"> & ((Ranged & (Formula | Distributed)) | (Points & Distributed)))
+  | (Omit<DecisionNode, "states"> & Ranged)
+  | (Omit<UtilityNode, "table"> & Formula);
+
 export interface DecisionNode extends Notes, Repetition<boolean> {
   name: string;
   type: "decision";
   states: readonly string[];
   /** What the decision observes. */
   parents?: readonly string[];
-  /** Which actions may be taken, given the parents. */
-  allowed?: Table<boolean>;
+  /** Which actions may be taken, given the parents. In an expression, the decision's own name is the action. */
+  allowed?: Table<boolean> | string;
   /** Who decides. Under full recall, a decision recalls only those of the same agent, and what they saw. */
   agent?: string;
   /** Decisions with the same `policy` follow one table. On a repeating decision it gives one rule for every step. */
@@ -107,54 +168,59 @@ export interface Criterion extends Notes {
   role?: "cost" | "effect";
 }
 
-export type ModelNode = ChanceNode | GateNode | DecisionNode | UtilityNode;
+export type ModelNode = ChanceNode | GateNode | DecisionNode | UtilityNode | NumericNode;
 
-/** A parameter with notes, or with one distribution, as a pair of numbers. */
-export interface UncertainParameter extends Notes {
-  /** With `null`, each call gives it in `values`. Only the weight of a criterion may use such a parameter. */
-  value: number | null;
-  /** α and β. */
-  beta?: readonly number[];
-  /** The shape and the scale. */
-  gamma?: readonly number[];
-  /** The mean and the standard deviation. */
-  normal?: readonly number[];
-  /** The same, of the logarithm. */
-  lognormal?: readonly number[];
-  /** The two ends. */
-  uniform?: readonly number[];
+/** A parameter with notes, or with one distribution. */
+export interface UncertainParameter extends Notes, Distributions<number> {
+  /**
+   * By default the mean of the distribution. With `null`, each call gives it in `values`.
+   * Only the weight of a criterion may use such a parameter.
+   */
+  value?: Entry | readonly number[] | null;
+  /** For a list: the counts. */
+  dirichlet?: readonly number[];
 }
 
 /** An influence diagram. The expected sum of its utilities is maximised. */
 export interface Model extends Notes {
   recall?: Recall;
   /** Findings saved with the model. The option `evidence` overrides them node by node. */
-  evidence?: States;
+  evidence?: Readonly<Record<string, State>>;
   /** How often the repeating nodes do. */
-  steps?: number;
+  steps?: number | "forever";
+  /** With no end, makes the value the mean of a step in the long run. */
+  average?: boolean;
+  /** Makes repeating utilities count half at the first and the last step. */
+  correction?: "half";
   /** A repeating utility counts this factor to the power of its step. */
   discount?: number;
-  /** Named numbers, for expressions to use. */
-  parameters?: Readonly<Record<string, number | UncertainParameter>>;
+  /** Named numbers, lists of numbers, and expressions of other parameters, for expressions to use. */
+  parameters?: Readonly<Record<string, Entry | readonly number[] | UncertainParameter>>;
   criteria?: Readonly<Record<string, Criterion>>;
   nodes: readonly ModelNode[];
 }
 
 /** A model in a variable without a type, where TypeScript has widened each node's `type` to `string`. */
-export interface ModelInput extends Omit<Model, "nodes" | "recall" | "criteria"> {
+export interface ModelInput extends Omit<Model, "nodes" | "recall" | "criteria" | "steps" | "correction"> {
   recall?: string;
+  steps?: number | string;
+  correction?: string;
   criteria?: Readonly<Record<string, Omit<Criterion, "role"> & { role?: string }>>;
   nodes: readonly (Notes &
     Partial<Gates> & {
       name: string;
       type: string;
       states?: readonly string[];
+      range?: readonly number[];
+      points?: number;
+      formula?: string;
+      distribution?: Distributed["distribution"];
       parents?: readonly string[];
       repeats?: boolean;
       previous?: readonly string[];
       first?: Table<Entry | boolean> | CallableFunction;
       table?: Table<Entry> | CallableFunction;
-      allowed?: Table<boolean> | CallableFunction;
+      allowed?: Table<boolean> | string | CallableFunction;
       agent?: string;
       policy?: string;
       criterion?: string;
@@ -164,24 +230,27 @@ export interface ModelInput extends Omit<Model, "nodes" | "recall" | "criteria">
 /** A tree keyed by state, observation by observation. A branch whose leaves agree is that leaf. */
 export type Tree<Leaf> = Leaf | { [state: string]: Tree<Leaf> };
 
+/** The name of a node. Under a repeating decision's own name, it may be a node of the step before. */
+export type Observed = string | { previous: string };
+
 /** A policy that looks its action up. */
-export interface TablePolicy {
-  observes: string[];
+export interface TablePolicy<Name = Observed> {
+  observes: Name[];
   choose: Tree<string>;
 }
 
 /** A policy that looks its action up in the table of another decision, by its own observations. */
 export interface SharedPolicy {
-  observes: string[];
+  observes: Observed[];
   sameAs: string;
 }
 
 /** A policy that adds up scores and takes the action with the most points. */
-export interface RulePolicy {
-  observes: string[];
+export interface RulePolicy<Name = Observed> {
+  observes: Name[];
   actions: string[];
   /** Each leaf has points for every action. `null` forbids the action. */
-  scores: { observes: string[]; points: Tree<(number | null)[]> }[];
+  scores: { observes: Name[]; points: Tree<(number | null)[]> }[];
   /** Only the `atMost` decisions of the group that gain most leave their default action. */
   quota?: { group: string; atMost: number; rank: number; default: string };
 }
@@ -199,11 +268,14 @@ export interface ControllerPolicy {
 
 export type Policy = TablePolicy | SharedPolicy | RulePolicy | ControllerPolicy;
 
-/** A policy for each decision, as plain JSON. */
+/** A policy for each decision, as plain JSON. One under a repeating decision's own name serves each step that has none. */
 export type Strategy<N extends Names = Names> = Record<N["decision"], Policy> & Named<N>;
 
 /** A strategy in which a policy may also be one action, or a function of the observations. */
-export type StrategyInput = Readonly<Record<string, Policy | string | ((observations: States) => string)>>;
+export type StrategyInput = Readonly<Record<string, Policy | State | PolicyFunction>>;
+
+/** Under a repeating decision's own name, it gets own names, and `previous` has the step before. */
+export type PolicyFunction = (observations: States, step: { previous: States }) => State;
 
 export interface Progress {
   /** NaN while there is no strategy, and so always in `bound`. */
@@ -222,7 +294,7 @@ export interface Progress {
 export interface Constraint {
   criterion?: string;
   /** A state, or a list of them, by node. A repeating node's own name means any step. */
-  anyOf?: Readonly<Record<string, string | readonly string[]>>;
+  anyOf?: Readonly<Record<string, State | readonly State[]>>;
   atMost?: number;
   atLeast?: number;
 }
@@ -244,7 +316,7 @@ export interface Options {
   /** What has happened so far, decisions included, over the model's own evidence. */
   evidence?: Evidence;
   /** Overrides some of the model's parameters. */
-  values?: Readonly<Record<string, number | undefined>>;
+  values?: Readonly<Record<string, number | readonly number[] | undefined>>;
   /** A strategy that the result is no worse than. */
   start?: StrategyInput;
   /** Policies for some decisions, which stay as they are. */

@@ -38,7 +38,7 @@ test("a table function gets the step before, and a policy function the unrolled 
   assertIncludes(await evaluate(model, strategy), { expectedUtility: 726.8121 });
   assertIncludes(await (await compile(model)).evaluate(strategy), { expectedUtility: 726.8121 });
   await assert.rejects(solve(pig({ table: (_, { previous }) => previous.Helth })), /not among its previous parents/);
-  await assert.rejects(evaluate(model, { Treat: "leave" }), /no decision "Treat".*"Treat_\d"/);
+  await assert.rejects(evaluate(model, { Treat_4: () => "leave" }), /no decision "Treat_4"/);
 });
 
 test("values give what the unrolled model does, and leave a compiled model as it was", async () => {

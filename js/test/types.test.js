@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { pages, programsOf, typeErrors } from "./support.js";
 
 const prelude = `
-  import { analyze, compile, decide, evaluate, marginals, type Model, type Solution, type SolveOptions, type Strategy } from "limid";
+  import { analyze, compile, createAgent, decide, evaluate, marginals, type Model, type Solution, type SolveOptions, type Strategy } from "limid";
   import { rankObservations, solve, valueOfInformation } from "limid";
   import { drawModel, drawRisk, drawStrategy } from "limid/draw";
   import * as worker from "limid/worker";
@@ -44,8 +44,12 @@ test("strict tsc rejects each misspelt name of a literal model", () => {
     'decide(strategy, "Umbrella", { Weather: "wet" })',
     'decide(strategy, "Umbrella") === "took"',
     "strategy.Umbrela",
-    "steps.Fix",
-    'decide(steps, "Fix_1", { Pump: "ok" })',
+    "steps.Fixx",
+    'decide(steps, "Fix", { Pump: "warn" })',
+    'decide(steps, "Fix", {}, { previous: { Pumb: "ok" } })',
+    'createAgent(steps).decide("Fix", {}, { previous: { Pump: "warn" } })',
+    'solve({ ...stepped, steps: "for ever" })',
+    'solve({ nodes: [{ name: "C", type: "chance", range: [0, 3] }] })',
     'solve(stepped, { evidence: { Pump_0: "warn" } })',
     'solve({ steps: 2, nodes: [{ ...weather, repeats: true, previous: ["Wether"] }] })',
     'solve({ nodes: [{ name: "C", type: "chance", states: ["a", "b"], atLeast: { count: 1 } }] })',
@@ -77,6 +81,16 @@ test("it accepts right names, names that are any string, and a model typed as Mo
     [drawModel(model), drawStrategy(model, strategy), drawRisk(await analyze(model, { strategy }))];
 
     const fix: "no" | "yes" = decide(steps, "Fix_1", { Pump_1: "ok" });
+    const usual: "no" | "yes" = decide(steps, "Fix", { Pump: "ok" }, { previous: { Fix: "no" }, step: 1 });
+    createAgent(steps).decide("Fix", { Pump: "ok" }, { previous: { Fix: "no" } });
+    await evaluate({ ...stepped, steps: "forever", average: true }, { Fix: (_, { previous }) => previous.Fix });
+    const counted = await analyze({ parameters: { a: "b[0]", b: [1, 2], c: { gamma: { mean: 1, sd: 2 } } }, nodes: [
+      { name: "Demand", type: "chance", range: [0, 9], distribution: { poisson: "a" } },
+      { name: "Price", type: "chance", points: 5, distribution: { normal: [1, "c"] } },
+      { name: "Order", type: "decision", range: [0, 9], parents: ["Demand"], allowed: "Order <= Demand" },
+      { name: "Gain", type: "utility", parents: ["Order", "Price"], formula: "Order * Price" },
+    ] }, { evidence: { Demand: 3 }, values: { b: [2, 3] }, fixed: { Order: 0 } });
+    const mean: number = counted.moments.Demand.mean + decide(counted.strategy, "Order", { Demand: 3 }).length;
     const worn: number = (await marginals(stepped, { evidence: { Pump_0: "ok" }, values: { p: 0.1 } })).marginals.Pump_2.worn;
     await solve({ steps: 2, nodes: [{ ...weather, repeats: true, previous: ["Weather"], first: [1, 0], table: (_, { previous }) => ({ [previous.Weather]: 1 }) }] });
 

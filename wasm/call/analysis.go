@@ -83,6 +83,7 @@ func (q *analysis) answer(ctx context.Context, j *job) (result object, err error
 	if a.BeliefPrecision == core.Sampled {
 		result = result.json("marginalErrors", marginals(a, names, func(e core.Estimate) float64 { return e.Error }))
 	}
+	result = result.moments(a.Moments, names)
 	var decisions object
 	for _, name := range model.InOrder(names, a.ActionValues) {
 		decisions = decisions.json(name, actionValues(a.ActionValues[name], names.Node(name).States, a.BeliefPrecision))

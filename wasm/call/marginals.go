@@ -34,5 +34,13 @@ func (q *beliefs) answer(ctx context.Context, j *job) (result object, err error)
 		}
 		result = result.end()
 	}
-	return result.end().number("probabilityOfEvidence", b.ProbabilityOfEvidence).evidence(b.Findings), nil
+	return result.end().moments(b.Moments, names).number("probabilityOfEvidence", b.ProbabilityOfEvidence).evidence(b.Findings), nil
+}
+
+func (o object) moments(byNode map[string]core.Moments, names model.Names) object {
+	o = o.open("moments")
+	for _, name := range model.InOrder(names, byNode) {
+		o = o.open(name).number("mean", byNode[name].Mean).number("standardDeviation", byNode[name].StandardDeviation).end()
+	}
+	return o.end()
 }

@@ -83,6 +83,7 @@ func Analyze(ctx context.Context, m *plan.Model, o query.AnalysisOptions) (*quer
 	isProven := a.Solution == nil || a.Solution.Status == query.Optimal
 	a.StoppedBy = s.ending(isProven && s.Stop == "" && report.Risk.Precision == analysis.Exact, true)
 	a.Variance, a.ConditionalValueAtRisk = estimateOf(report.Risk.Variance), estimateOf(report.Risk.Tail)
+	a.Moments = momentsOf(s.Names(), a.Marginals, func(e query.Estimate) float64 { return e.Value })
 	a.RiskPrecision, a.BeliefPrecision = query.Precision(report.Risk.Precision), query.Precision(report.Beliefs)
 	for _, outcome := range report.Risk.Outcomes {
 		a.Distribution = append(a.Distribution, query.Outcome{Utility: outcome.Utility, Probability: estimateOf(outcome.Probability)})

@@ -13,11 +13,20 @@ import (
 )
 
 // Marginals finds what the evidence says of some nodes, with no solve.
-func Marginals(ctx context.Context, m *plan.Model, o query.MarginalsOptions) (beliefs *query.Beliefs, err error) {
+func Marginals(ctx context.Context, m *plan.Model, o query.MarginalsOptions) (*query.Beliefs, error) {
 	c, err := solver.Open(ctx, m, o.Options, query.Auto)
 	if err != nil {
 		return nil, err
 	}
+	beliefs, err := findMarginals(c, m, o)
+	if err != nil {
+		return nil, err
+	}
+	beliefs.Moments = momentsOf(c.Names(), beliefs.Marginals, func(p float64) float64 { return p })
+	return beliefs, nil
+}
+
+func findMarginals(c *solver.Call, m *plan.Model, o query.MarginalsOptions) (beliefs *query.Beliefs, err error) {
 	for _, name := range o.Nodes {
 		if n := c.Names().Node(name); n == nil {
 			_, err = c.Find("nodes", name)

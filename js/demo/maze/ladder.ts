@@ -64,12 +64,12 @@ function widened(strategy: Strategy, { nodes }: Model): Record<string, Policy | 
   const notes = nodes.flatMap((node) => (node.type === "decision" && node.name.startsWith("m") ? [node] : []));
   const widen = (tree: Tree<string>, [name, ...later]: string[]): Tree<string> => {
     if (typeof tree === "string") return tree;
-    const states = name.startsWith("m") ? notes[0].states : Object.keys(tree);
+    const states = name.startsWith("m") ? (notes[0].states ?? []) : Object.keys(tree);
     return Object.fromEntries(states.map((state) => [state, widen(tree[state] ?? tree[0], later)]));
   };
   const policies = Object.entries(strategy).map(([name, policy]) => {
     const isTable = "choose" in policy && !("reads" in policy);
-    return [name, isTable ? { ...policy, choose: widen(policy.choose, policy.observes) } : policy];
+    return [name, isTable ? { ...policy, choose: widen(policy.choose, policy.observes as string[]) } : policy];
   });
   return Object.fromEntries([...notes.map(({ name }) => [name, "0"]), ...policies]);
 }

@@ -1,7 +1,9 @@
 // The evidence that applies: the findings saved in the model, under the choices made on the page.
 
 import type { Model, States } from "limid/worker";
+import { statesOf } from "../../src/expand/nodes.js";
 import { statesByNode } from "../../src/leaves.js";
+import { NodeFinder, unrolledNodes } from "../../src/steps.js";
 
 /** A state for each node that was clicked, or null where a saved finding was withdrawn. */
 export type Choices = Readonly<Record<string, string | null>>;
@@ -17,13 +19,14 @@ export interface Finding {
 export function findingsOf(model: Model, choices: Choices): Finding[] {
   const states = statesByNode(model);
   const saved = new Map(Object.entries(model.evidence ?? {}));
-  const places = new Map([...states.keys()].map((name, i) => [name, i]));
   const entries = Object.entries({ ...model.evidence, ...choices });
+  const places = new Map(new NodeFinder(model).inOrder(entries.map(([node]) => node)).map((name, i) => [name, i]));
   entries.sort(([a], [b]) => (places.get(a) ?? -1) - (places.get(b) ?? -1));
-  return entries.flatMap(([node, state]): Finding[] => {
-    if (state === null) return [];
+  return entries.flatMap(([node, given]): Finding[] => {
+    if (given === null) return [];
+    const state = String(given);
     if (!states.get(node)?.includes(state)) return [{ node, state, standing: "aside" }];
-    return [{ node, state, standing: saved.get(node) === state ? "saved" : "chosen" }];
+    return [{ node, state, standing: saved.has(node) && String(saved.get(node)) === state ? "saved" : "chosen" }];
   });
 }
 
@@ -44,9 +47,10 @@ export function without(model: Model, choices: Choices, nodes: string[]): Choice
 
 /** The findings that cannot stand once a node's is withdrawn: nothing is known after a decision that is open again. */
 export function dependents(model: Model, choices: Choices, node: string): string[] {
-  if (!model.nodes.some((own) => own.name === node && own.type === "decision" && own.states.length > 1)) return [];
-  const children = new Map(model.nodes.map(({ name }): [string, string[]] => [name, []]));
-  for (const { name, parents = [] } of model.nodes) for (const parent of parents) children.get(parent)?.push(name);
+  const nodes = unrolledNodes(model);
+  if (!nodes.some((own) => own.name === node && own.type === "decision" && statesOf(own).length > 1)) return [];
+  const children = new Map(nodes.map(({ name }): [string, string[]] => [name, []]));
+  for (const { name, parents = [] } of nodes) for (const parent of parents) children.get(parent)?.push(name);
   const later = new Set(children.get(node));
   for (const name of later) for (const child of children.get(name) ?? []) later.add(child);
   return findingsOf(model, choices)

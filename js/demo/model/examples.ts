@@ -1,3 +1,4 @@
+import machine from "../../../examples/machine.json?raw";
 import oil from "../../../examples/oil.json?raw";
 import screening from "../../../examples/screening.json?raw";
 import therapies from "../../../examples/therapies.json?raw";
@@ -28,6 +29,7 @@ export const EXAMPLES: ({ name: string; text: string } & Partial<Settings>)[] = 
   },
   { name: "Tiger", text: tiger, horizon: 3 },
   { name: "Long tiger", text: tiger, horizon: 40 },
+  { name: "No end", text: machine },
   { name: "Frontier", text: therapies },
   { name: "Budget", text: screening, constraints: '[{ "criterion": "cost", "atMost": 7500 }]' },
 ];

@@ -1,6 +1,7 @@
 // The value, its bound, how far the work has come, and the evidence that it all assumes.
 
 import type { Solution } from "limid/worker";
+import { valueName } from "../../src/report/figures.js";
 import { totalsNotation } from "../../src/report/scale.js";
 import { decimal, estimate } from "../../src/text.js";
 import { byId, duration, element } from "../dom.js";
@@ -31,7 +32,7 @@ export function showHeadline(answer: Answer, findings: Finding[]): void {
   const hasRisk = solution ? solution.objective !== undefined : !!(draft.risk ?? saved?.risk)?.trim();
   const value = solution?.objective ?? best?.expectedUtility ?? Number.NaN;
   const doubt = hasRisk && solution ? solution.standardErrors?.objective : best?.standardError;
-  byId("measure").textContent = hasRisk ? "Objective" : "Expected utility";
+  byId("measure").textContent = hasRisk ? "Objective" : valueName(answer.model ?? {});
   byId("value").textContent = doubt ? estimate(value, doubt) : figure(value);
   byId("doubt").textContent = doubt ? ` ± ${decimal(doubt, 2)}` : "";
   byId("details").textContent = details.map(([name, text]) => `${name}: ${text}.`).join(" ");
@@ -74,7 +75,7 @@ function verdict({ status, gap, standardError, recall, stats }: Omit<Solution, "
 export function showEvidence({ model, draft }: Answer, withdraw: (node: string) => void): void {
   const findings = model ? findingsOf(model, draft.choices) : [];
   const isOverridden = Object.entries(model?.evidence ?? {}).some(
-    ([node, state]) => Object.hasOwn(draft.choices, node) && draft.choices[node] !== state,
+    ([node, state]) => Object.hasOwn(draft.choices, node) && draft.choices[node] !== String(state),
   );
   byId("evidence").hidden = findings.length === 0 && !isOverridden;
   byId("withdraw").hidden = findings.length === 0;

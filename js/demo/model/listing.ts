@@ -1,13 +1,14 @@
 // The start of a strategy, as tables of words.
 
-import type { Evidence, Model, RulePolicy, Strategy, TablePolicy, Tree } from "limid";
+import type { Evidence, Model, Strategy, Tree } from "limid";
 import { casesOf } from "../../src/cases.js";
-import { controllerParts, foldSteps, isController, likewise, type Part } from "../../src/controllers.js";
+import { controllerParts, foldSteps, headings, isController, likewise, type Part } from "../../src/controllers.js";
 import { nodeHistories } from "../../src/histories.js";
 import { leaves, type Occurs, PRUNED, type StatesByNode, statesByNode } from "../../src/leaves.js";
-import { type OwnPolicy, policyOf } from "../../src/policy.js";
+import { type NamedRule, type NamedTable, type OwnPolicy, policyOf } from "../../src/policy.js";
 import { runs } from "../../src/report/outline.js";
-import { unrolledNodes } from "../../src/steps.js";
+import { numericParts } from "../../src/rules.js";
+import { NodeFinder } from "../../src/steps.js";
 import { notation } from "../../src/text.js";
 
 const MOST = { policies: 100, rows: 64, scores: 8 };
@@ -27,10 +28,9 @@ interface Group {
 const more = (count: number, what: string): string[] => (count > 0 ? [`… and ${count} more ${what}`] : []);
 
 export function listingOf(model: Model, strategy: Strategy, evidence: Evidence): Listing {
-  const [states, cases] = [statesByNode(model), casesOf(model, strategy, evidence)];
-  const decisions = unrolledNodes(model)
-    .filter(({ type }) => type === "decision")
-    .map(({ name }) => name);
+  const [states, cases] = [statesByNode(model, strategy), casesOf(model, strategy, evidence)];
+  const decisions = new NodeFinder(model).inOrder(Object.keys(strategy));
+  const headingOf = headings(model, strategy);
   const repeating = new Set(model.nodes.filter(({ repeats }) => repeats).map(({ name }) => name));
   const historiesOf = nodeHistories(strategy, states, cases);
   const listed = new Map<string, Group>();
@@ -44,13 +44,13 @@ export function listingOf(model: Model, strategy: Strategy, evidence: Evidence):
       // The steps of a repeating decision that read alike are listed together, in the model's own names.
       const [own, step] = [ownName(name, repeating), stepOf(name)];
       const observes = policy.observes.map((seen) => (own === name ? seen : inStep(seen, step, repeating)));
-      const parts = describe(policy, states, cases(steps), observes);
-      const key = JSON.stringify([own, parts.filter((part) => part !== PRUNED), isCut(parts) && name]);
+      const parts = describe(own, policy, states, cases(steps), observes);
+      const key = JSON.stringify([own, own === name, parts.filter((part) => part !== PRUNED), isCut(parts) && name]);
       if (!listed.has(key)) listed.set(key, { own: own === name ? undefined : own, steps: [], parts });
       for (const each of steps) listed.get(key)?.steps.push(each);
     } else {
       const alike = steps.length > 1 ? [`Likewise ${likewise(steps)}.`] : [];
-      listed.set(name, { steps, parts: [...describe(policy, states, cases(steps)), ...alike] });
+      listed.set(name, { steps, parts: [...describe(name, policy, states, cases(steps)), ...alike] });
     }
   }
   // A repeating decision's groups stand together.
@@ -59,7 +59,7 @@ export function listingOf(model: Model, strategy: Strategy, evidence: Evidence):
   const policies = [...listed.values()]
     .sort((a, b) => place(a) - place(b))
     .map(({ own, steps, parts }) => {
-      const usual = steps.length > 1 ? `${steps[0]} and ${steps.length - 1} more` : steps[0];
+      const usual = steps.length > 1 ? `${steps[0]} and ${steps.length - 1} more` : headingOf(steps[0]);
       const numbers = steps.map(stepOf).sort((a, b) => a - b);
       return { decision: own ? `${own} at ${steps.length > 1 ? "steps" : "step"} ${runs(numbers)}` : usual, parts };
     });
@@ -83,7 +83,15 @@ function inStep(name: string, step: number, repeating: Set<string>): string {
 /** Tables that are cut short may differ further down. */
 const isCut = (parts: Part[]): boolean => parts.some((part) => typeof part === "string" && part.startsWith("…"));
 
-function describe(policy: TablePolicy | RulePolicy, states: StatesByNode, occurs: Occurs, names?: string[]): Part[] {
+function describe(
+  decision: string,
+  policy: NamedTable | NamedRule,
+  states: StatesByNode,
+  occurs: Occurs,
+  names?: string[],
+): Part[] {
+  const merged = "choose" in policy && numericParts(decision, policy, states, occurs, MOST.rows, names);
+  if (merged) return merged;
   const table = <Leaf>(
     tree: Tree<Leaf>,
     observes: string[],

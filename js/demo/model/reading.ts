@@ -1,6 +1,7 @@
 // From a draft's text to its model.
 
 import type { LimidError, Model, parse } from "limid";
+import { isUnset } from "../../src/report/economics.js";
 import type { Draft } from "./draft.js";
 
 /** The page and the solver's thread each have their own. */
@@ -16,9 +17,7 @@ export function writtenModel(read: Parse, { text, recall, rescale, horizon }: Dr
 
 /** The parameters that the text leaves without a value, as a file may its price. */
 export const unsetIn = ({ parameters = {} }: Model): string[] =>
-  Object.entries(parameters).flatMap(([name, given]) =>
-    typeof given === "object" && given.value === null ? [name] : [],
-  );
+  Object.entries(parameters).flatMap(([name, given]) => (isUnset(given) ? [name] : []));
 
 /** Gives those parameters the values that were typed for them. */
 export function withValues(model: Model, { values = {} }: Draft): Model {

@@ -1,6 +1,7 @@
 // The report below the answer, where a click on a state makes it evidence.
 
 import type { Model } from "limid/worker";
+import { statesOf } from "../../src/expand/nodes.js";
 import { STYLE } from "../../src/report/style.js";
 import { byId, element } from "../dom.js";
 
@@ -22,8 +23,9 @@ export function showReport(
   for (const fold of report.querySelectorAll("details")) fold.open = unfolded.has(fold.dataset.fold);
   for (const button of report.querySelectorAll("button")) {
     const node = model?.nodes[Number(button.dataset.node)];
-    button.onclick = () => node && "states" in node && toggle(node.name, node.states[Number(button.dataset.state)]);
-    if (button.dataset.node === focused?.node && button.dataset.state === focused?.state)
+    const { step, state } = button.dataset;
+    button.onclick = () => node && toggle(step ? `${node.name}_${step}` : node.name, statesOf(node)[Number(state)]);
+    if (["node", "step", "state"].every((key) => button.dataset[key] === focused?.[key]))
       button.focus({ preventScroll: true });
   }
 }

@@ -15,11 +15,11 @@ import {
   valueOfInformation,
 } from "limid";
 import { messageOf } from "../../src/error.js";
+import { statesOf } from "../../src/expand/nodes.js";
 import { details } from "../../src/report/economics.js";
 import { inquire } from "../../src/report/findings.js";
 import { reportSections } from "../../src/report/page.js";
 import { cleanSolution, scaleOf } from "../../src/report/scale.js";
-import { unrolledNodes } from "../../src/steps.js";
 import { reworded } from "../errors.js";
 import type { News } from "./answer.js";
 import { evidenceOf, findingsOf } from "./evidence.js";
@@ -86,16 +86,20 @@ async function answer({ draft, width }: Order, signal: AbortSignal): Promise<voi
   tell({ stage: "done", report: reportSections(findings, MOST_ROWS, true, width), wasStopped: signal.aborted });
 }
 
-/** The nodes that results speak of, without their numbers. */
-const outline = (model: Model): Model => ({
-  title: model.title,
-  description: model.description,
-  evidence: model.evidence,
-  nodes: unrolledNodes(model).map((node) => {
-    const { name, parents } = node;
-    if (node.type === "utility") return { name, parents, type: node.type, table: [] };
+/** The nodes and their steps, without their numbers. */
+const outline = ({ title, description, evidence, steps, average, nodes }: Model): Model => ({
+  title,
+  description,
+  evidence,
+  steps,
+  average,
+  nodes: nodes.map((node) => {
+    const { name, parents, repeats, previous } = node;
+    const arcs = { name, parents, repeats, previous, ...(node.first === false && { first: false as const }) };
+    if (node.type === "utility") return { ...arcs, type: node.type, table: [] };
+    const states = statesOf(node);
     return node.type === "decision"
-      ? { name, parents, type: node.type, states: node.states }
-      : { name, parents, type: node.type, states: node.states, table: [] };
+      ? { ...arcs, type: node.type, states }
+      : { ...arcs, type: node.type, states, table: [] };
   }),
 });

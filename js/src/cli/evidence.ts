@@ -6,10 +6,13 @@ import { UsageError } from "./arguments.js";
 
 /** A name may itself hold "=", as in "Age>=65", so the model says where each finding splits. */
 export function readEvidence(findings: string[], model: Model): Record<string, Finding> {
-  const nodes = [...statesByNode(model)];
+  const byNode = statesByNode(model);
   const evidence = new Map<string, Finding>();
   for (const text of findings) {
-    const named = nodes.filter(([name]) => text.startsWith(`${name}=`));
+    const named = [...text.matchAll(/=/g)].flatMap(({ index }): [string, readonly string[]][] => {
+      const states = byNode.get(text.slice(0, index));
+      return states ? [[text.slice(0, index), states]] : [];
+    });
     const exact = named.find(([name, states]) => states.includes(text.slice(name.length + 1)));
     const at = (exact ?? named[0])?.[0].length ?? text.indexOf("=");
     if (at < 1) throw new UsageError(`--evidence needs NODE=STATE, not "${text}".`);

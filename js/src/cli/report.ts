@@ -2,15 +2,19 @@
 
 import type { Beliefs, Ranking } from "../analysis-types.js";
 import { casesOf } from "../cases.js";
-import { controllerParts, foldSteps, isController, likewise, type Part } from "../controllers.js";
+import { controllerParts, foldSteps, headings, isController, likewise, type Part } from "../controllers.js";
 import { nodeHistories } from "../histories.js";
 import { type Leaves, leaves, type Occurs, PRUNED, type StatesByNode, statesByNode } from "../leaves.js";
-import { type OwnPolicy, policyOf } from "../policy.js";
+import { type NamedRule, type NamedTable, type OwnPolicy, policyOf } from "../policy.js";
 import { details, type Goal } from "../report/economics.js";
-import { ENDINGS, stopped } from "../report/figures.js";
+import { ENDINGS, stopped, valueName } from "../report/figures.js";
 import { cleanSolution, scaleOf, totalsNotation } from "../report/scale.js";
+import { believedNodes } from "../report/tables.js";
+import { beliefRows } from "../report/terminal.js";
+import { numericParts } from "../rules.js";
+import { NodeFinder } from "../steps.js";
 import { columns, decimal, estimate, findingText, notation, percent, printable, range, zeroBelow } from "../text.js";
-import type { AppliedEvidence, Bound, Model, RulePolicy, Solution, StoppedBy, TablePolicy } from "../types.js";
+import type { AppliedEvidence, Bound, Model, Solution, StoppedBy } from "../types.js";
 
 const ADVICE: Partial<Record<StoppedBy, string>> = {
   work: " (--time-limit lifts the default one)",
@@ -27,20 +31,22 @@ export function describeSolution(solution: Solution, model: Model, maxRows: numb
       ? `${estimate(expectedUtility, standardError)} (simulated, standard error ${decimal(standardError, 2)})`
       : write(expectedUtility);
   const summary = columns([
-    ["Expected utility", value],
+    [valueName(model), value],
     ...details(solution, model, goal),
     [solution.objective === undefined ? "Upper bound" : "Its upper bound", write(upperBound)],
     ["Status", status === "optimal" ? "optimal" : `feasible, with a gap of ${decimal(gap, 3)}`],
     ...circumstances(solution),
   ]);
-  const states = statesByNode(model);
-  const decisions = [...states.keys()].filter((name) => Object.hasOwn(strategy, name));
+  const states = statesByNode(model, strategy);
+  const decisions = new NodeFinder(model).inOrder(Object.keys(strategy));
+  const headingOf = headings(model, strategy);
   const cases = casesOf(model, strategy, solution.evidence);
   const historiesOf = nodeHistories(strategy, states, cases);
   const policies = foldSteps(strategy, decisions).map((steps) => {
     const [name, policy] = [steps[0], policyOf(strategy, steps[0]) as OwnPolicy];
     const others = steps.length > 1 ? linesOf(`Likewise ${likewise(steps)}.`) : [];
-    if (!isController(policy)) return [...describePolicy(name, policy, states, cases(steps), maxRows), ...others];
+    if (!isController(policy))
+      return [...describePolicy(name, headingOf(name), policy, states, cases(steps), maxRows), ...others];
     return [
       `${printable(name)}:`,
       ...controllerParts(steps, policy, historiesOf(name), states, cases, maxRows).flatMap(linesOf),
@@ -60,10 +66,12 @@ export function describeBound(bound: Bound, model: Model): string {
   ]).join("\n");
 }
 
-export function describeBeliefs({ marginals, evidence, probabilityOfEvidence }: Beliefs, model: Model): string {
-  const rows = [...statesByNode(model)]
-    .filter(([node]) => Object.hasOwn(marginals, node))
-    .map(([node, states]) => [node, states.map((state) => `${state} ${percent(marginals[node][state])}`).join(", ")]);
+export function describeBeliefs(beliefs: Beliefs, model: Model): string {
+  const { marginals, moments, evidence, probabilityOfEvidence } = beliefs;
+  const rows = believedNodes(model, beliefs, Infinity).nodes.flatMap(({ name, states }) => {
+    const shares = states.map((state) => `${state} ${percent(marginals[name][state])}`);
+    return beliefRows(name, shares, moments);
+  });
   const given = evidenceRows(evidence).flatMap((row) => [row, ["Its probability", decimal(probabilityOfEvidence, 4)]]);
   const sections = [rows.length > 0 ? rows : [["Every node depends on an open decision. Give --strategy."]], given];
   return sections
@@ -109,19 +117,25 @@ function circumstances(result: Solution | Bound): string[][] {
 
 function linesOf(part: Part): string[] {
   if (typeof part === "string") return [`  ${printable(part)}`];
-  return columns([part.head, ...part.rows.map(([seen, [outcome]]) => [...seen, `→ ${outcome}`])], "  ");
+  return columns(
+    [part.head, ...part.rows.map(([seen, outcome]) => [...seen, ...(outcome.length > 1 ? outcome : [`→ ${outcome}`])])],
+    "  ",
+  );
 }
 
 function describePolicy(
   decision: string,
-  policy: TablePolicy | RulePolicy,
+  heading: string,
+  policy: NamedTable | NamedRule,
   states: StatesByNode,
   occurs: Occurs,
   maxRows: number,
 ): string[] {
-  const name = printable(decision);
+  const name = printable(heading);
   if ("scores" in policy) return describeRule(name, policy, states, maxRows);
   if (typeof policy.choose === "string") return [`${name}: ${printable(policy.choose)}`];
+  const parts = numericParts(decision, policy, states, occurs, maxRows);
+  if (parts) return [`${name}:`, ...parts.flatMap(linesOf)];
   const rows = leaves(policy.choose, policy.observes, states, maxRows, occurs);
   const header = [...policy.observes, `→ ${decision}`];
   return [`${name}:`, ...table(header, rows, (action) => [`→ ${action}`])];
@@ -129,7 +143,7 @@ function describePolicy(
 
 function describeRule(
   name: string,
-  { actions, scores, quota }: RulePolicy,
+  { actions, scores, quota }: NamedRule,
   states: StatesByNode,
   maxRows: number,
 ): string[] {

@@ -32,7 +32,9 @@ export function drawModel(input: ModelInput, { evidence }: DrawModelOptions = {}
       parents.length > 0 ? `, ${node.type === "decision" ? "observes" : "depends on"} ${parents.join(", ")}` : "";
     return `${[node.label, ...node.known].join(" ")}: ${node.type}${links}.`;
   });
-  const caption = model.steps ? `One step, t, of ${model.steps}.` : "";
+  const caption = model.steps
+    ? `One step, t, of ${model.steps === "forever" ? "a process with no end" : model.steps}.`
+    : "";
   return picture(
     Math.max(layout.width, caption ? widthOf(caption) + 24 : 0),
     layout.height + (caption ? CAPTION : 0),

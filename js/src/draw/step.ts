@@ -25,7 +25,7 @@ export function drawnNodes(model: Model, findings: Map<string, Finding | null | 
   const known = new Map<string, string[]>();
   for (const [node, finding] of findings) {
     if (finding == null) continue;
-    const text = typeof finding === "string" ? `= ${shortened(finding)}` : shortened(findingText(finding));
+    const text = typeof finding !== "object" ? `= ${shortened(String(finding))}` : shortened(findingText(finding));
     const [, name, step] = /^(.*)_(\d+)$/s.exec(node) ?? [];
     const lines = known.get(name) ?? [];
     if (!repeating.has(name)) known.set(node, [text]);

@@ -1,12 +1,14 @@
 import { type Cases, casesOf } from "../cases.js";
-import { foldSteps, isController, likewise } from "../controllers.js";
+import { foldSteps, headings, isController, likewise } from "../controllers.js";
 import { LimidError } from "../error.js";
 import { nodeHistories } from "../histories.js";
 import { type Occurs, type StatesByNode, statesByNode } from "../leaves.js";
-import { type OwnPolicy, policyOf } from "../policy.js";
-import { unrolledNodes } from "../steps.js";
+import { type OwnPolicy, policyAt } from "../policy.js";
+import { actionText, gridOf, numericStates, ruleOf, spansText } from "../rules.js";
+import { NodeFinder, unrolledNodes } from "../steps.js";
 import type { Evidence, Model, ModelInput, Strategy, Tree } from "../types.js";
 import { nodesOf } from "./arguments.js";
+import { type Drawn, drawHeatMap } from "./heat-map.js";
 import { drawShape, type Shape, shapeOf } from "./shapes.js";
 import { INK, label, type Markup, picture, px, shortener, some, tag, widthOf } from "./svg.js";
 
@@ -18,6 +20,7 @@ export interface DrawStrategyOptions {
 }
 
 const MOST_LEAVES = 64;
+const MOST_CAPTION = 36;
 const [ROW, BEND, MARGIN] = [36, 26, 14];
 /** A long list of steps is broken after a comma. */
 const NOTE_LINE = /.{1,90}$|.{1,90},|.{1,90}/gsu;
@@ -50,16 +53,27 @@ export function strategyDrawer(
   strategy: Strategy,
   evidence?: Evidence,
 ): (decisions?: readonly string[]) => string {
-  const kinds = new Map(unrolledNodes({ ...model, nodes: nodesOf(model) }).map(({ name, type }) => [name, type]));
-  const states = statesByNode(model);
-  const short = shortener([...states].flat(2));
+  const nodes = nodesOf(model);
+  const [finder, states] = [new NodeFinder(model), statesByNode(model, strategy)];
+  const named = [...nodes, ...unrolledNodes(model)].map(({ name }) => name);
+  const short = shortener([
+    ...named,
+    ...Object.keys(strategy ?? {}),
+    ...nodes.flatMap(({ name }) => states.get(name) ?? []),
+  ]);
+  const headingOf = headings(model, strategy ?? {});
   const cases = casesOf(model, strategy, evidence);
   const historiesOf = nodeHistories(strategy, states, cases, short);
   const shape = ({ text, branches }: Twig): Shape =>
-    branches.length > 0 ? shapeOf(kinds.get(text) ?? "chance", short(text)) : shapeOf("decision", text);
+    branches.length > 0 ? shapeOf(finder.find(text)?.node.type ?? "chance", short(text)) : shapeOf("decision", text);
+  const asTree = (steps: string[], policy: OwnPolicy | undefined, top: number): Drawn => {
+    const root = pruned(treeOf(steps, policy, states, short, cases, historiesOf), short);
+    const drawn = drawTree(root, shape, (branch) => branch.caption ?? captionOf(branch.states, short), top);
+    return { ...drawn, sentences: rules(root, []) };
+  };
   return (decisions) => {
-    const names = decisions ?? [...kinds.keys()].filter((name) => Object.hasOwn(strategy ?? {}, name));
-    if (!strategy || (!decisions && names.length === 0 && [...kinds.values()].includes("decision"))) {
+    const names = decisions ?? finder.inOrder(Object.keys(strategy ?? {}));
+    if (!strategy || (!decisions && names.length === 0 && nodes.some(({ type }) => type === "decision"))) {
       const message = "This has no policy for the model. Pass the strategy that solve or analyze returns.";
       throw new LimidError("invalid_strategy", message);
     }
@@ -67,13 +81,17 @@ export function strategyDrawer(
     const sentences: string[] = [];
     let [width, top] = [0, MARGIN];
     for (const steps of foldSteps(strategy, names)) {
-      const root = pruned(treeOf(steps, policyOf(strategy, steps[0]), states, short, cases, historiesOf), short);
-      const drawn = drawTree(root, shape, (branch) => branch.caption ?? captionOf(branch.states, short), top);
-      marks.push(...drawn.marks);
-      sentences.push(...rules(root, []));
+      const policy = policyAt(strategy, steps[0], finder.repeats);
+      const grid = gridOf(policy, states, cases(steps));
+      const drawn = grid ? drawHeatMap(steps[0], grid, short, MARGIN, top) : asTree(steps, policy, top);
+      for (const mark of drawn.marks) marks.push(mark);
+      sentences.push(...drawn.sentences);
       [width, top] = [Math.max(width, drawn.right), drawn.bottom + ROW / 2];
-      if (steps.length === 1) continue;
-      const note = `Likewise ${likewise(steps.map(short))}.`;
+      const isPartial = headingOf(steps[0]) !== steps[0];
+      if (steps.length === 1 && !isPartial) continue;
+      const note = isPartial
+        ? "That is for every step without a policy of its own."
+        : `Likewise ${likewise(steps.map(short))}.`;
       sentences.push(note);
       for (const line of note.match(NOTE_LINE) ?? []) {
         marks.push(label(MARGIN, top, line.trim(), "start", { fill: INK.soft }));
@@ -130,6 +148,11 @@ function treeOf(
       if (!groups.has(child.key)) groups.set(child.key, { states: [], twig: child });
       groups.get(child.key)?.states.push(state);
     }
+    const rising = numericStates(states.get(name));
+    for (const branch of rising ? groups.values() : []) {
+      const text = spansText(rising ?? [], new Set(branch.states));
+      if (text.length <= MOST_CAPTION) branch.caption = text;
+    }
     return fork(name, [...groups.values()]);
   };
   const fork = (text: string, branches: Branch[]): Twig =>
@@ -140,7 +163,13 @@ function treeOf(
       if (typeof action !== "string") throw malformed();
       return twig(`${short(decision)}: ${short(action)}${note}`, action + note);
     });
-  if (!isController(policy)) return choice(policy.choose, []);
+  if (!isController(policy)) {
+    const branches = ruleOf(policy, states, atChoice)?.runs.map((run) => {
+      const text = `${short(decision)}: ${actionText(run, short(policy.observes[0]))}`;
+      return { states: run.states, caption: run.span, twig: twig(text, text) };
+    });
+    return branches ? fork(policy.observes[0], branches) : choice(policy.choose, []);
+  }
 
   const { after, reads, choose } = policy;
   const isRead = (read: (typeof reads)[number]): boolean => Array.isArray(read?.next) && Array.isArray(read.observes);
@@ -194,12 +223,14 @@ function* queueOf(root: Twig): Generator<Twig> {
 
 function rules({ text, branches }: Twig, conditions: string[]): string[] {
   if (branches.length === 0) return [conditions.length > 0 ? `If ${conditions.join(" and ")}, ${text}.` : `${text}.`];
-  return branches.flatMap(({ states, twig }) => rules(twig, [...conditions, `${text} is ${some(states, " or ", 12)}`]));
+  return branches.flatMap(({ states, caption, twig }) =>
+    rules(twig, [...conditions, `${text} is ${caption ?? some(states, " or ", 12)}`]),
+  );
 }
 
 function captionOf(states: string[], short: Shorten): string {
   const all = states.join(", ");
-  if (all.length <= 36) return all;
+  if (all.length <= MOST_CAPTION) return all;
   return states.length === 1 ? short(all) : `${short(states[0])} and ${states.length - 1} more`;
 }
 

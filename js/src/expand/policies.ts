@@ -1,9 +1,10 @@
 // Turns policies that are functions into trees.
 
 import { LimidError, messageOf } from "../error.js";
-import { unrolledNodes } from "../steps.js";
-import type { Model, States, StrategyInput, TablePolicy, Tree } from "../types.js";
-import { describeStates, type LooseNode, MAX_CALLS, nodesByName, parentsOf, statesOf } from "./nodes.js";
+import { previousName } from "../policy.js";
+import { NodeFinder, type Place } from "../steps.js";
+import type { Model, Observed, PolicyFunction, States, StrategyInput, TablePolicy, Tree } from "../types.js";
+import { describeStates, type LooseNode, MAX_CALLS, pointsProblem, statesOf } from "./nodes.js";
 
 /** All that some decisions observe under full recall, which only Go works out. */
 export type Sights = Map<string, string[]>;
@@ -20,19 +21,22 @@ export function expandPolicies(
 ): unknown {
   const policies = Object.entries((strategy ?? {}) as StrategyInput);
   if (!policies.some(([, policy]) => typeof policy === "function")) return strategy;
-  const byName = nodesByName(Array.isArray(model?.nodes) ? unrolledNodes(model) : []);
+  const finder = new NodeFinder(model);
   const expanded = policies.map(([name, policy]) => {
     if (typeof policy !== "function") return [name, policy];
     // Go names what is wrong with a policy for something that is no decision.
-    if (byName.get(name)?.type !== "decision") return [name, ""];
-    const recalled = model.recall === "full" ? sights?.get(name) : [];
-    const sight = new Sight(parentsOf(byName.get(name)), recalled);
-    const table = trace(name, policy, sight, byName);
+    const place = finder.find(name);
+    if (place?.node.type !== "decision") return [name, ""];
+    const recalled = model.recall === "full" && !isOwnName(place) ? sights?.get(name) : [];
+    const sight = new Sight(finder.parentsOf(place), recalled);
+    const table = trace(name, policy, sight, finder, model.recall === "full");
     if (sight.isLacking) lacking.push(name);
     return [name, table];
   });
   return Object.fromEntries(expanded);
 }
+
+const isOwnName = ({ node, step }: Place): boolean => !!node.repeats && step === undefined;
 
 /**
  * Grows a tree only where the function reads an observation that is still open,
@@ -40,34 +44,54 @@ export function expandPolicies(
  */
 function trace(
   decision: string,
-  policy: (observations: States) => string,
+  policy: PolicyFunction,
   sight: Sight,
-  byName: Map<string, LooseNode>,
+  finder: NodeFinder,
+  recalls: boolean,
 ): TablePolicy {
-  const observes: string[] = [];
-  const fixed = new Map<string, string>();
+  const place = finder.find(decision) as Place;
+  const actions = new Set(statesOf(place.node));
+  const observes: { observed: Observed; label: string; states: string[] }[] = [];
+  /** The states of the first few of `observes`. */
+  const fixed: string[] = [];
   let guessed = false;
   let calls = 0;
 
-  const read = (name: string): string => {
-    if (fixed.has(name)) return fixed.get(name) as string;
-    if (!observes.includes(name)) observes.push(name);
-    guessed = true;
-    return statesOf(byName.get(name))[0];
+  const view = (seen: Sight, isPrevious: boolean): States => {
+    const places = new Map<string, number>();
+    const read = (name: string): string => {
+      if (!places.has(name)) {
+        const node: LooseNode | undefined = finder.find(name)?.node;
+        if (node?.points !== undefined) throw new Error(pointsProblem(name));
+        const [observed, label] = isPrevious ? [{ previous: name }, previousName(name)] : [name, name];
+        places.set(name, observes.push({ observed, label, states: statesOf(node) }) - 1);
+      }
+      const at = places.get(name) as number;
+      guessed ||= at >= fixed.length;
+      return fixed[at] ?? observes[at].states[0];
+    };
+    return new Proxy({} as States, {
+      has: (_, key) => seen.has(key),
+      ownKeys: () => [...seen.all()],
+      getOwnPropertyDescriptor: (_, key) =>
+        seen.has(key) ? { enumerable: true, configurable: true, get: () => read(key) } : undefined,
+      get(target, key) {
+        if (typeof key === "symbol") return Reflect.get(target, key);
+        if (places.has(key)) return read(key);
+        const found = finder.find(key);
+        const isNode = found && !(key in target) && found.node.type !== "utility";
+        // Go refuses a policy that observes what its decision does not recall.
+        const mayRecall = isOwnName(place) ? recalls : !seen.isComplete && !(found && isOwnName(found));
+        if ((isNode && mayRecall) || (found && seen.has(key))) return read(key);
+        if (key === "toJSON" || key in target) return Reflect.get(target, key);
+        const [what, where] = isPrevious ? [`previous.${key}`, "in the step before "] : [key, ""];
+        const all = [...seen.all()].join(", ") || "nothing";
+        throw new Error(`it reads "${what}", but ${where}the decision sees only: ${all}.`);
+      },
+    });
   };
-  const observations = new Proxy({} as States, {
-    has: (_, key) => sight.has(key),
-    ownKeys: () => [...sight.all()],
-    getOwnPropertyDescriptor: (_, key) =>
-      sight.has(key) ? { enumerable: true, configurable: true, get: () => read(key) } : undefined,
-    get(target, key) {
-      const isNode = typeof key === "string" && !(key in target) && statesOf(byName.get(key)).length > 0;
-      // Go refuses a policy that observes what its decision does not recall.
-      if ((isNode && !sight.isComplete) || (byName.has(key as string) && sight.has(key))) return read(key);
-      if (typeof key === "symbol" || key === "toJSON" || key in target) return Reflect.get(target, key);
-      throw new Error(`it reads "${key}", but the decision sees only: ${[...sight.all()].join(", ") || "nothing"}.`);
-    },
-  });
+  const earlier = isOwnName(place) && Array.isArray(place.node.previous) ? place.node.previous : [];
+  const [observations, step] = [view(sight, false), { previous: view(new Sight(earlier, []), true) }];
 
   const grow = (): Tree<string> => {
     if (sight.isLacking) return "";
@@ -77,26 +101,29 @@ function trace(
     }
     guessed = false;
     try {
-      const action = policy(observations);
-      if (typeof action !== "string") throw new Error(`it returns ${String(action)}, not the name of a state.`);
-      if (!guessed) return action;
+      const action = policy(observations, step);
+      const isState = typeof action === "string" || (typeof action === "number" && actions.has(String(action)));
+      if (!isState) throw new Error(`it returns ${String(action)}, not the name of a state.`);
+      if (!guessed) return String(action);
     } catch (cause) {
       // A failure on guessed states comes up again once they are fixed.
       if (!guessed && !sight.isLacking) {
-        const message = `${decision}: its policy function failed${describeStates([...fixed])}: ${messageOf(cause)}`;
+        const when = describeStates(fixed.map((state, i) => [observes[i].label, state]));
+        const message = `${decision}: its policy function failed${when}: ${messageOf(cause)}`;
         throw new LimidError("invalid_strategy", message, { path: decision, cause });
       }
     }
     if (sight.isLacking) return "";
-    const name = observes[fixed.size];
-    const branches = statesOf(byName.get(name)).map((state) => {
-      fixed.set(name, state);
+    const depth = fixed.length;
+    const branches = observes[depth].states.map((state) => {
+      fixed[depth] = state;
       return [state, grow()];
     });
-    fixed.delete(name);
+    fixed.length = depth;
     return Object.fromEntries(branches);
   };
-  return { observes, choose: grow() };
+  const choose = grow();
+  return { observes: observes.map(({ observed }) => observed), choose };
 }
 
 /** What a decision is known to see: its parents, and what it recalls if that has been looked up. */

@@ -2,7 +2,7 @@
 
 import { LimidError, messageOf } from "../error.js";
 import type { Model, States } from "../types.js";
-import { describeStates, type LooseNode, MAX_CALLS, nodesByName, statesOf } from "./nodes.js";
+import { describeStates, type LooseNode, MAX_CALLS, nodesByName, pointsProblem, statesOf } from "./nodes.js";
 
 const FIELDS = ["table", "allowed", "first"] as const;
 
@@ -36,6 +36,8 @@ function tabulate(
   const own = field === "first" ? listed.filter((parent) => byName.get(parent)?.first !== false) : listed;
   const parents = [...earlier, ...own];
   const domains = parents.map((parent) => statesOf(byName.get(parent)));
+  const unknown = parents.find((parent) => byName.get(parent)?.points !== undefined);
+  if (unknown !== undefined) throw new LimidError("invalid_model", `${node.name}: ${pointsProblem(unknown)}`, { path });
   if (domains.some((states) => states.length === 0)) return [];
   const rows = domains.reduce((count, states) => count * states.length, 1);
   if (rows > MAX_CALLS) {

@@ -4,7 +4,7 @@ import type { Frontier, FrontierOptions, Uncertainty } from "../analysis-types.j
 import type { Api } from "../api-types.js";
 import { own } from "../policy.js";
 import { decimal, findingText, notation, percent, range, zeroBelow } from "../text.js";
-import type { Constraint, Evaluation, Model, Options } from "../types.js";
+import type { Constraint, Evaluation, Model, Options, UncertainParameter } from "../types.js";
 import { type Cell, chance, figure, hidden, stopped, type Table } from "./figures.js";
 import { outlines } from "./outline.js";
 import { criterionNoise, scaleOf } from "./scale.js";
@@ -12,6 +12,9 @@ import { criterionNoise, scaleOf } from "./scale.js";
 /** What was asked for in place of the plain expectation. */
 export type Goal = Pick<Options, "constraints" | "risk">;
 export type Trade = Pick<FrontierOptions, "cost" | "effect">;
+
+/** Whether each call must give a parameter its value. */
+export const isUnset = (parameter: unknown): boolean => (parameter as UncertainParameter | undefined)?.value === null;
 
 /** Finds the cost and the effect of a model that has just one of each, and says whether its weights price the effect. */
 export async function tradeOf(
@@ -22,9 +25,7 @@ export async function tradeOf(
   if (Object.keys(criteria).length < 2) return undefined;
   const bare = Object.fromEntries(Object.entries(criteria).map(([name, { weight }]) => [name, { weight }]));
   // A price that has no value yet counts as one of 0.
-  const unset = Object.entries(parameters ?? {}).filter(
-    ([, given]) => typeof given === "object" && given?.value === null,
-  );
+  const unset = Object.entries(parameters ?? {}).filter(([, given]) => isUnset(given));
   const all = { ...Object.fromEntries(unset.map(([name]) => [name, 0])), ...values };
   const computed = (await api.unroll({ criteria: bare, parameters, nodes: [] }, { values: all })).criteria ?? {};
   const [names, sign] = [Object.keys(computed), (name: string): number => Math.sign(computed[name].weight as number)];

@@ -1,7 +1,7 @@
 // What every table of a report is made of.
 
 import { decimal, estimate, percent } from "../text.js";
-import type { StoppedBy } from "../types.js";
+import type { Model, StoppedBy } from "../types.js";
 
 export interface Table {
   head: string[];
@@ -21,6 +21,10 @@ export const figure = (value: number, error?: number | null, write = plain): str
 export const chance = (share: number, error?: number): string =>
   within(percent(share), error, (x) => `${decimal(100 * x, 1)}%`);
 export const hidden = (count: number, what: string): string[] => (count > 0 ? [`… ${count} more ${what}`] : []);
+
+/** What a model's `expectedUtility` is called. */
+export const valueName = ({ average }: Pick<Model, "average">): string =>
+  average ? "Mean utility of a step" : "Expected utility";
 
 export const ENDINGS: Record<StoppedBy, string> = {
   proof: "a proof",

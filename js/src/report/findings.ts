@@ -66,10 +66,15 @@ export async function inquire(
   const isPlain = !constraints?.length && !risk;
   const findings = { ...known, goal: { constraints, risk }, analysis: cleanAnalysis(analysis, noise) };
   const isQuick = analysis.status === "optimal" && (analysis.stats?.work ?? Infinity) <= QUICK_WORK;
+  // An endless model can vary only its named parameters, and not every value of those gives it a finite total.
+  const isEndless = model.steps === "forever";
+  const refusals = isEndless ? ["invalid_model"] : [];
   try {
     const parameters = vary?.map((name) => (Object.hasOwn(model.parameters ?? {}, name) ? name : { node: name }));
     if (vary || rankBy) findings.tornado = await api.tornado(model, { ...within(0.5), parameters, rankBy });
-    else if (isQuick && isPlain) findings.tornado = await api.tornado(model, within(0.5)).catch(skipping("too_large"));
+    else if (isQuick && isPlain && (!isEndless || Object.keys(model.parameters ?? {}).length > 0)) {
+      findings.tornado = await api.tornado(model, within(0.5)).catch(skipping("too_large", ...refusals));
+    }
     findings.tornado &&= cleanTornado(findings.tornado, noise);
     if (economics || (isQuick && isPlain)) {
       // These speak of the model as it is, and unasked they get little work.
@@ -81,7 +86,7 @@ export async function inquire(
         if (constraints?.length) findings.breaches = await breachesOf(api, model, listed, options);
       });
     }
-    const pairs = isQuick ? unobserved(known) : [];
+    const pairs = isQuick && !isEndless ? unobserved(known) : [];
     if (pairs.length > MOST_OBSERVATIONS) return findings;
     const each = within(0.5 / Math.max(pairs.length, 1));
     const answers = [];
@@ -111,7 +116,8 @@ async function addEconomics(
   const hull = trade && (await api.frontier(model, { ...options, ...trade }).catch(skipping("too_large")));
   const price = found?.isPriced ? await priceOf(api, model, found, options.values) : undefined;
   findings.frontier = hull && trade && { ...hull, ...trade, price };
-  if (Object.values(model.parameters ?? {}).every((parameter) => typeof parameter === "number")) return;
+  const isCertain = (parameter: unknown): boolean => typeof parameter !== "object" || Array.isArray(parameter);
+  if (Object.values(model.parameters ?? {}).every(isCertain)) return;
   // A parameter may have no distribution after all, or one under which the model is not valid.
   findings.uncertainty = await api
     .uncertainty(model, { ...options, ...(found?.isPriced && trade) })

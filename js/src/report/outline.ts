@@ -3,17 +3,18 @@
 import { type Cases, casesOf } from "../cases.js";
 import { isController } from "../controllers.js";
 import { leaves, type StatesByNode, statesByNode } from "../leaves.js";
-import { policyOf } from "../policy.js";
-import type { DecisionNode, Model, Strategy } from "../types.js";
+import { policyOf, splitStep } from "../policy.js";
+import { ruleLine, ruleOf } from "../rules.js";
+import type { Model, ModelNode, Strategy } from "../types.js";
 
 const MOST = { rows: 8, characters: 120 };
 
 export function outlines(model: Model, listed: readonly { strategy: Strategy }[]): string[] {
-  const states = statesByNode(model);
+  const states = listed.map(({ strategy }) => statesByNode(model, strategy));
   const cases = listed.map(({ strategy }) => casesOf(model, strategy));
   const columns = model.nodes
     .filter((node) => node.type === "decision")
-    .map((node) => listed.map(({ strategy }, i) => decisionText(model, node, strategy, states, cases[i])));
+    .map((node) => listed.map(({ strategy }, i) => decisionText(node, strategy, states[i], cases[i])));
   const differing = columns.filter((texts) => texts.some((text) => text !== texts[0]));
   return listed.map((_, i) => {
     const line = [...(differing.length > 0 ? differing : columns).map((texts) => texts[i]).join(". ")];
@@ -22,23 +23,24 @@ export function outlines(model: Model, listed: readonly { strategy: Strategy }[]
 }
 
 /** A repeating decision lists the steps of each policy, and leaves out those that just take its first action. */
-function decisionText(
-  model: Model,
-  node: DecisionNode,
-  strategy: Strategy,
-  states: StatesByNode,
-  cases: Cases,
-): string {
+function decisionText(node: ModelNode, strategy: Strategy, states: StatesByNode, cases: Cases): string {
   if (!node.repeats) return `${node.name}: ${policyText(strategy, node.name, states, cases, (name) => name)}`;
   const stepsOf = new Map<string, number[]>();
-  for (let step = Number(node.first === false); step < (model.steps ?? 0); step++) {
+  const steps = Object.keys(strategy).flatMap((name) =>
+    splitStep(name)?.own === node.name ? (splitStep(name)?.step ?? []) : [],
+  );
+  for (const step of steps.sort((a, b) => a - b)) {
     const inStep = (name: string): string => (name.endsWith(`_${step}`) ? name.slice(0, name.lastIndexOf("_")) : name);
     const text = policyText(strategy, `${node.name}_${step}`, states, cases, inStep);
     if (!stepsOf.get(text)?.push(step)) stepsOf.set(text, [step]);
   }
-  if (stepsOf.size === 1) return `${node.name}: ${[...stepsOf.keys()][0]}`;
-  stepsOf.delete(node.states[0]);
-  return [...stepsOf].map(([text, steps]) => `${node.name} at ${runs(steps)}: ${text}`).join(". ");
+  const usual = Object.hasOwn(strategy, node.name)
+    ? policyText(strategy, node.name, states, cases, (name) => name)
+    : undefined;
+  if (usual === undefined && stepsOf.size === 1) return `${node.name}: ${[...stepsOf.keys()][0]}`;
+  stepsOf.delete(usual ?? states.get(node.name)?.[0] ?? "");
+  const exceptions = [...stepsOf].map(([text, own]) => `${node.name} at ${runs(own)}: ${text}`);
+  return [...(usual === undefined ? [] : [`${node.name}: ${usual}`]), ...exceptions].join(". ");
 }
 
 function policyText(
@@ -52,6 +54,8 @@ function policyText(
   if (!policy || isController(policy)) return "a controller";
   if ("scores" in policy) return "a rule";
   if (typeof policy.choose === "string") return policy.choose;
+  const rule = ruleOf(policy, states, cases([name]));
+  if (rule) return ruleLine(rule, spell(policy.observes[0]));
   const { rows, hidden } = leaves(policy.choose, policy.observes, states, MOST.rows, cases([name]));
   const varies = (i: number): boolean => new Set(rows.map(([seen]) => seen[i]).filter((own) => own !== "*")).size > 1;
   if (hidden > 0) return `a table of ${rows.length + hidden} rows`;

@@ -4,14 +4,26 @@ import { drawAcceptability, drawFrontier, drawModel, drawRisk, drawTornado } fro
 import { strategyDrawer } from "../draw/strategy.js";
 import { type Content, Markup, render, tag } from "../draw/svg.js";
 import { LimidError } from "../error.js";
-import { statesByNode } from "../leaves.js";
+import { own } from "../policy.js";
+import { NodeFinder, type Place } from "../steps.js";
+import { momentsText } from "../text.js";
 import type { Model } from "../types.js";
 import { contenderTable, frontierTable, researchTable } from "./economics.js";
 import type { Table } from "./figures.js";
 import type { Economics, Findings } from "./findings.js";
 import { marked, numbersAfter } from "./standings.js";
 import { STYLE } from "./style.js";
-import { actions, type Belief, beliefs, observations, openDecisions, outcomes, summary, swings } from "./tables.js";
+import {
+  actions,
+  type Belief,
+  beliefs,
+  believedNodes,
+  observations,
+  openDecisions,
+  outcomes,
+  summary,
+  swings,
+} from "./tables.js";
 
 const MOST = { decisions: 100, nodes: 500, states: 200, outcomes: 12, bars: 12, narrowColumns: 3 };
 /** What is beyond these is folded. */
@@ -40,7 +52,7 @@ function documentOf(model: Model, name: string, sections: string): string {
   return `<!doctype html>\n${page.source}\n`;
 }
 
-/** What goes into an element of the class `report`. If clickable, each state is a button with the indices of its node and itself. */
+/** What goes into an element of the class `report`. If clickable, each state is a button with the indices of its node and itself, and its step. */
 export function reportSections(findings: Findings, maxRows: number, clickable: boolean, maxWidth?: number): string {
   const { analysis, information, tornado } = findings;
   const figures = summary(findings).map(([name, value]) => tag("div", {}, tag("dt", {}, name), tag("dd", {}, value)));
@@ -146,25 +158,29 @@ function decisions(findings: Findings, maxRows: number): Content {
   const open = openDecisions(findings);
   const draw = strategyDrawer(model, analysis.strategy, analysis.evidence);
   const shown = open.slice(0, MOST.decisions).map((node, i) => {
-    const tree = figure(draw([node.name]));
+    const tree = figure(draw([node]));
     const [title, body] = [
-      tag("h3", {}, node.name),
+      tag("h3", {}, node),
       tag("div", { class: "beside" }, tree, table(actions(findings, node, maxRows))),
     ];
-    return i < UNFOLDED.decisions ? [title, body] : fold(`decision ${node.name}`, title, body);
+    return i < UNFOLDED.decisions ? [title, body] : fold(`decision ${node}`, title, body);
   });
+  const endless = model.average ? "the mean utility of a step after" : "the expected utility from then on of";
+  const worth = model.steps === "forever" ? endless : "the expected total utility of";
   const reading = note(
-    "Each table has the expected total utility of every action, if the rest of the strategy stays. → marks the one taken.",
+    `Each table has ${worth} every action, if the rest of the strategy stays. → marks the one taken.`,
   );
   return open.length > 0 && section("Decisions", reading, shown, more(open.length - shown.length, "decisions"));
 }
 
 function marginals(findings: Findings, clickable: boolean): Content {
-  const { model, evidence } = findings;
-  const nodes = [...statesByNode(model)]
-    .map(([name, states], index) => ({ name, states, index }))
-    .filter(({ states }) => states.length > 0);
-  const cards = nodes.slice(0, MOST.nodes).map(({ name, states, index }) => {
+  const { model, evidence, analysis } = findings;
+  const [finder, { nodes, others: moreNodes }] = [new NodeFinder(model), believedNodes(model, analysis, MOST.nodes)];
+  // A share in the long run is no event, and the page does not know the states of a node with points.
+  const takesEvidence = ({ node, step }: Place): boolean =>
+    clickable && !("points" in node) && (!node.repeats || step !== undefined);
+  const cards = nodes.map(({ name, states }) => {
+    const [place, moments] = [finder.find(name) as Place, own(analysis.moments, name)];
     const { shown, others } = beliefs(findings, name, states, MOST.states);
     const likeliest = new Set(beliefs(findings, name, states, UNFOLDED.states).shown.map(({ state }) => state));
     const line = ({ state, share, text }: Belief): Markup => {
@@ -173,17 +189,19 @@ function marginals(findings: Findings, clickable: boolean): Content {
       const button = {
         type: "button",
         "aria-pressed": String(isKnown),
-        "data-node": index,
+        "data-node": place.index,
+        "data-step": place.step,
         "data-state": states.indexOf(state),
       };
       const words = [tag("span", {}, state), " ", tag("span", {}, text)];
-      return clickable ? tag("button", { ...look, ...button }, words) : tag("div", look, words);
+      return takesEvidence(place) ? tag("button", { ...look, ...button }, words) : tag("div", look, words);
     };
     const rest = shown.filter(({ state }) => !likeliest.has(state));
     return tag(
       "div",
       { role: "group", "aria-label": name },
       tag("h3", {}, name),
+      moments && note(momentsText(moments)),
       shown.filter(({ state }) => likeliest.has(state)).map(line),
       rest.length > 0 && fold(`states ${name}`, `${rest.length} more states`, rest.map(line), more(others, "states")),
     );
@@ -191,9 +209,11 @@ function marginals(findings: Findings, clickable: boolean): Content {
   const grid = (part: Markup[]): Markup => tag("div", { class: "marginals" }, part);
   const rest = cards.slice(UNFOLDED.nodes);
   return [
-    clickable && note("Click a state to say that it has happened, and again to take that back."),
+    model.steps === "forever" && note("A node that repeats has its shares in the long run."),
+    nodes.some(({ name }) => takesEvidence(finder.find(name) as Place)) &&
+      note("Click a state to say that it has happened, and again to take that back."),
     grid(cards.slice(0, UNFOLDED.nodes)),
     rest.length > 0 && fold("nodes", `${rest.length} more nodes`, grid(rest)),
-    more(nodes.length - cards.length, "nodes"),
+    more(moreNodes, "nodes"),
   ];
 }

@@ -19,14 +19,17 @@ export interface Scale {
 }
 
 /** An expression counts as 0, also as a weight. That can show more digits, and never fewer. */
-export function scaleOf({ nodes, criteria = {}, steps = 1, discount: usual = 1 }: Model): Scale {
+export function scaleOf({ nodes, criteria = {}, steps = 1, average, discount: usual = 1 }: Model): Scale {
+  const count = steps === "forever" ? Infinity : steps;
   let [least, greatest, gains, losses, smallest] = [0, 0, 0, 0, Infinity];
   for (const node of nodes) {
     if (node.type !== "utility") continue;
     const { weight = 1, discount = usual } = own(criteria, node.criterion ?? "") ?? {};
-    const allSteps = discount === 1 ? steps : (1 - discount ** steps) / (1 - discount);
+    const sum = discount === 1 ? count : (1 - discount ** count) / (1 - discount);
+    // A total with no end has no known extremes, so one step stands for its size.
+    const allSteps = average || sum === Infinity ? 1 : sum;
     let [low, high] = [Infinity, -Infinity];
-    for (const number of numbersIn(node.table)) {
+    for (const number of numbersIn(node.table ?? 0)) {
       const utility = typeof weight === "number" ? weight * number : 0;
       [low, high] = [Math.min(low, utility), Math.max(high, utility)];
       if (utility !== 0) smallest = Math.min(smallest, Math.abs(utility));

@@ -5,6 +5,7 @@ import { casesOf } from "../cases.js";
 import { isController } from "../controllers.js";
 import { statesByNode } from "../leaves.js";
 import { policyOf } from "../policy.js";
+import { NodeFinder } from "../steps.js";
 import { findingText } from "../text.js";
 import type { Constraint, Model, Options, Strategy, Tree } from "../types.js";
 import type { Table } from "./figures.js";
@@ -33,8 +34,8 @@ export function numbersAfter(model: Model, earlier: Listed, listed: Listed): num
 
 /** The same for strategies that differ only in rows that cannot occur. */
 function conduct(model: Model, strategy: Strategy): string {
-  const [states, cases] = [statesByNode(model), casesOf(model, strategy)];
-  const policies = [...states.keys()].map((decision) => {
+  const [states, cases] = [statesByNode(model, strategy), casesOf(model, strategy)];
+  const policies = new NodeFinder(model).inOrder(Object.keys(strategy)).map((decision) => {
     const policy = policyOf(strategy, decision);
     if (!policy || isController(policy) || "scores" in policy) return JSON.stringify(policy);
     const occurs = cases([decision]);
@@ -45,7 +46,7 @@ function conduct(model: Model, strategy: Strategy): string {
       const branches = seen.map((state) => write(tree[state], [...path, state]));
       return new Set(branches).size === 1 ? branches[0] : `${JSON.stringify([name, seen])}(${branches})`;
     };
-    return write(policy.choose, []);
+    return JSON.stringify(decision) + write(policy.choose, []);
   });
   return policies.join();
 }

@@ -4,10 +4,10 @@ import type { ActionRow, ActionValue, Analysis, Tornado } from "../analysis-type
 import { casesOf } from "../cases.js";
 import { isController } from "../controllers.js";
 import { nodeHistories } from "../histories.js";
-import { statesByNode } from "../leaves.js";
-import { unrolledNodes } from "../steps.js";
+import { statesByNode, statesIn } from "../leaves.js";
+import { NodeFinder } from "../steps.js";
 import { decimal, estimate, findingText, measured, notation, parameterName, percent, range } from "../text.js";
-import type { DecisionNode } from "../types.js";
+import type { Model } from "../types.js";
 import { details } from "./economics.js";
 import {
   type Cell,
@@ -18,6 +18,7 @@ import {
   isLimit,
   stopped,
   type Table,
+  valueName,
   type Write,
   within,
 } from "./figures.js";
@@ -38,7 +39,7 @@ export function summary({ model, analysis, evidence, goal }: Findings): [name: s
   const isBinned = precision.distribution === "binned" && tailError > 0;
   const lines: [string, string | false][] = [
     ["Evidence", known.length > 0 && known.join(", ")],
-    ["Expected utility", figure(analysis.expectedUtility, analysis.standardError, write)],
+    [valueName(model), figure(analysis.expectedUtility, analysis.standardError, write)],
     ...details(analysis, model, goal),
     [
       "Strategy",
@@ -80,19 +81,31 @@ export function outcomes({ distribution, precision }: Analysis, most: number): T
   return { head: ["Quantile", "Utility"], rows, notes };
 }
 
-export function openDecisions({ model, analysis }: Findings): DecisionNode[] {
-  return unrolledNodes(model).filter((node): node is DecisionNode => Object.hasOwn(analysis.actionValues, node.name));
+export function openDecisions({ model, analysis }: Findings): string[] {
+  return new NodeFinder(model).inOrder(Object.keys(analysis.actionValues));
 }
+
+/** The first nodes that have marginals, with their states, and the count of the others. */
+export function believedNodes(
+  model: Model,
+  { marginals }: Pick<Analysis, "marginals">,
+  most: number,
+): { nodes: { name: string; states: readonly string[] }[]; others: number } {
+  const [names, states] = [new NodeFinder(model).inOrder(Object.keys(marginals)), statesByNode(model)];
+  const nodes = names.slice(0, most).map((name) => ({ name, states: statesIn(states, name, marginals[name]) }));
+  return { nodes, others: names.length - nodes.length };
+}
+
+/** Past this many actions, a row shows only the one taken and the best other. */
+const MOST_ACTIONS = 16;
 
 /** Kept for each analysis, so that a chain is walked once and not for each of its decisions. */
 const histories = new WeakMap<Analysis, ReturnType<typeof nodeHistories>>();
 
 /** The rows of a decision that are reached, or the likeliest of them. */
-export function actions(
-  { model, analysis }: Findings,
-  { name: decision, states: names }: DecisionNode,
-  most: number,
-): Table {
+export function actions({ model, analysis }: Findings, decision: string, most: number): Table {
+  const names = statesByNode(model).get(decision) ?? [];
+  const isAbridged = names.length > MOST_ACTIONS;
   const { observes, grouped, rows } = analysis.actionValues[decision];
   const reached = rows.filter(({ probability }) => probability > 0);
   const likeliest = new Set([...reached].sort((a, b) => b.probability - a.probability).slice(0, most));
@@ -101,21 +114,31 @@ export function actions(
       names.flatMap((name) => row.actions[name].expectedUtility ?? []),
       7,
     );
-    return names.map((name) => {
-      const text = worth(row.actions[name], write);
+    const cell = (name: string, label = ""): Cell => {
+      const text = label + worth(row.actions[name], write);
       return row.chosen === name ? { chosen: text } : text;
-    });
+    };
+    if (!isAbridged) return names.map((name) => cell(name));
+    const lead = (name: string): number => (row.chosen === name ? Infinity : (row.actions[name].gain as number));
+    const ranked = names.filter((name) => row.chosen === name || row.actions[name].gain !== null);
+    ranked.sort((a, b) => lead(b) - lead(a));
+    return [0, 1].map((rank) => (rank < ranked.length ? cell(ranked[rank], `${ranked[rank]}: `) : ""));
   };
   const isSampled = analysis.precision.actionValues === "sampled";
   const unreached = rows.length - reached.length;
   const hasNodes = rows[0]?.node !== undefined && isController(analysis.strategy[decision]);
   if (hasNodes && !histories.has(analysis)) {
     const { strategy, evidence } = analysis;
-    histories.set(analysis, nodeHistories(strategy, statesByNode(model), casesOf(model, strategy, evidence)));
+    histories.set(analysis, nodeHistories(strategy, statesByNode(model, strategy), casesOf(model, strategy, evidence)));
   }
   const pasts = hasNodes ? histories.get(analysis)?.(decision) : undefined;
   return {
-    head: [...(pasts ? ["Node", "As after"] : []), ...observes, "Reached", ...names],
+    head: [
+      ...(pasts ? ["Node", "As after"] : []),
+      ...observes,
+      "Reached",
+      ...(isAbridged ? [grouped ? "Best" : "Taken", "Best other"] : names),
+    ],
     rows: reached
       .filter((row) => likeliest.has(row))
       .map((row) => [

@@ -1,33 +1,44 @@
 // Findings as text for a terminal.
 
-import { statesByNode } from "../leaves.js";
-import { columns, printable } from "../text.js";
+import type { Moments } from "../analysis-types.js";
+import { own } from "../policy.js";
+import { columns, momentsText, printable } from "../text.js";
 import { acceptabilityTable, contenderTable, frontierTable, researchTable } from "./economics.js";
-import type { Table } from "./figures.js";
+import { hidden, type Table } from "./figures.js";
 import type { Economics, Findings } from "./findings.js";
 import { marked, numbersAfter } from "./standings.js";
-import { actions, beliefs, observations, openDecisions, outcomes, summary, swings } from "./tables.js";
+import { actions, beliefs, believedNodes, observations, openDecisions, outcomes, summary, swings } from "./tables.js";
 
-const MOST_STATES = 8;
+const MOST = { states: 8, nodes: 500, decisions: 100 };
+
+/** A node's shares, after its mean and spread if it has those. */
+export function beliefRows(node: string, shares: string[], moments: Moments): string[][] {
+  const numeric = own(moments, node);
+  return [...(numeric ? [momentsText(numeric)] : []), shares.join(", ")].map((text, i) => [i ? "" : node, text]);
+}
 
 export function describeFindings(findings: Findings, maxRows: number): string {
   const { model, analysis, information, tornado } = findings;
-  const marginals = [...statesByNode(model)]
-    .filter(([, states]) => states.length > 0)
-    .map(([node, states]) => {
-      const { shown, others } = beliefs(findings, node, states, MOST_STATES);
-      return [
-        node,
-        [...shown.map(({ state, text }) => `${state} ${text}`), ...(others ? [`… ${others} more`] : [])].join(", "),
-      ];
-    });
+  const { nodes, others: moreNodes } = believedNodes(model, analysis, Math.max(MOST.nodes, maxRows));
+  const marginals = nodes.flatMap(({ name, states }) => {
+    const { shown, others } = beliefs(findings, name, states, MOST.states);
+    const shares = [...shown.map(({ state, text }) => `${state} ${text}`), ...(others ? [`… ${others} more`] : [])];
+    return beliefRows(name, shares, analysis.moments);
+  });
+  const open = openDecisions(findings);
+  const decisions = open.slice(0, Math.max(MOST.decisions, maxRows));
   const sections = [
     columns(summary(findings)),
     section("Outcomes", outcomes(analysis, maxRows)),
-    ...openDecisions(findings).map((node) =>
-      section(`${node.name}: the expected utility of each action`, actions(findings, node, maxRows)),
+    ...decisions.map((node) =>
+      section(`${node}: the expected utility of each action`, actions(findings, node, maxRows)),
     ),
-    ["Marginals", ...columns(marginals, "  ")],
+    hidden(open.length - decisions.length, "decisions"),
+    [
+      model.steps === "forever" ? "Marginals, in the long run" : "Marginals",
+      ...columns(marginals, "  "),
+      ...hidden(moreNodes, "nodes").map((note) => `  ${note}`),
+    ],
     information?.length ? section("Worth finding out", observations(findings, maxRows)) : [],
     tornado?.bars.length ? section("The numbers that matter most", swings(tornado, Math.min(maxRows, 12))) : [],
     ...economics(findings, maxRows),

@@ -1,0 +1,50 @@
+package study
+
+import (
+	"limid/core/model"
+	"limid/core/query"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// momentsOf has the mean and the spread of each node whose states all read as numbers.
+func momentsOf[Share any](names model.Names, marginals map[string][]Share, probability func(Share) float64) map[string]query.Moments {
+	moments, numbers := map[string]query.Moments{}, map[*string][]float64{}
+	for name, shares := range marginals {
+		// The steps of a node share their states, which are read once.
+		states := names.Node(name).States
+		values, isRead := numbers[&states[0]]
+		if !isRead {
+			values = numbersIn(states)
+			numbers[&states[0]] = values
+		}
+		if values == nil {
+			continue
+		}
+		var m query.Moments
+		for k, value := range values {
+			m.Mean += float64(probability(shares[k]) * value)
+		}
+		// Hypot does not overflow where the squares would.
+		for k, value := range values {
+			root := math.Sqrt(max(probability(shares[k]), 0))
+			m.StandardDeviation = math.Hypot(m.StandardDeviation, float64(root*value)-float64(root*m.Mean))
+		}
+		moments[name] = m
+	}
+	return moments
+}
+
+// numbersIn gives nil unless every state is a decimal number.
+func numbersIn(states []string) []float64 {
+	values := make([]float64, len(states))
+	for k, state := range states {
+		value, err := strconv.ParseFloat(state, 64)
+		if err != nil || strings.Trim(state, "0123456789+-.eE") != "" {
+			return nil
+		}
+		values[k] = value
+	}
+	return values
+}

@@ -1,0 +1,166 @@
+// The action of one policy, given what has been seen.
+
+import { LimidError } from "./error.js";
+import { risingStates } from "./numbers.js";
+import { malformed, type NamedRule, type OwnPolicy, own } from "./policy.js";
+import type { ControllerPolicy, Strategy, Tree } from "./types.js";
+
+/** What has been seen so far. A number or a boolean stands for the state of that name. */
+export type Observations = Readonly<Record<string, string | number | boolean | undefined>>;
+
+export type Look = (name: string) => Observations[string];
+
+/** The node at which each controller decided, where the observations settled it. */
+export class Reached {
+  readonly nodes = new Map<string, number>();
+  /** The states that led there. */
+  readonly read = new Map<string, string>();
+
+  /** Starts afresh if a state differs from the one that was read. */
+  correct(name: string, state: Observations[string]): void {
+    if (this.read.has(name) && this.read.get(name) !== String(state)) this.clear();
+  }
+
+  clear(): void {
+    this.nodes.clear();
+    this.read.clear();
+  }
+}
+
+export function act(
+  strategy: Strategy,
+  decision: string,
+  policy: OwnPolicy | undefined,
+  look: Look,
+  reached: Reached,
+): string {
+  if (policy === undefined) {
+    const known = Object.keys(strategy ?? {});
+    const some = `${known.slice(0, 10).join(", ")}${known.length > 10 ? ", …" : ""}`;
+    throw malformed(decision, `the strategy has no such decision. It has: ${some || "none"}`);
+  }
+  if (Array.isArray(policy?.observes)) {
+    if ("reads" in policy) return runController(strategy, decision, policy, look, reached);
+    if ("choose" in policy) return lookUp(decision, policy.observes, policy.choose, look);
+    if (Array.isArray(policy.scores)) return applyRule(strategy, decision, policy, look);
+  }
+  throw malformed(decision, "this is no policy. Pass the strategy that solve returns");
+}
+
+/** Follows every node that a missing observation leaves possible, so that it is an error only where the actions differ. */
+function runController(
+  strategy: Strategy,
+  decision: string,
+  policy: ControllerPolicy,
+  look: Look,
+  reached: Reached,
+): string {
+  const chain = new Map<string, ControllerPolicy>();
+  let from: string | undefined = decision;
+  while (from !== undefined && !reached.nodes.has(from)) {
+    const link = own(strategy, from) as ControllerPolicy | undefined;
+    if (!Array.isArray(link?.reads)) throw malformed(decision, `its chain needs a controller for ${from}`);
+    if (chain.has(from)) throw malformed(decision, `the controller of ${from} goes on from itself`);
+    chain.set(from, link);
+    from = link.after ?? undefined;
+  }
+  let nodes = [from === undefined ? 0 : (reached.nodes.get(from) as number)];
+  let missing: LimidError | undefined;
+  const advance = <Leaf>(observes: string[], trees: Tree<Leaf>[], kind: "number" | "string"): Leaf[] => {
+    const found = new Set<Leaf>();
+    const descend = (tree: Tree<Leaf> | undefined, depth: number): void => {
+      if (typeof tree === kind) return void found.add(tree as Leaf);
+      if (!tree || typeof tree !== "object" || !(depth < observes?.length)) throw mismatch(decision);
+      const branches = tree as Record<string, Tree<Leaf>>;
+      const taken = branchTaken(decision, observes[depth], branches, look);
+      if (taken !== undefined) {
+        reached.read.set(observes[depth], taken);
+        return void descend(branches[taken], depth + 1);
+      }
+      missing ??= unobserved(decision, observes[depth], branches);
+      for (const branch of Object.values(branches)) descend(branch, depth + 1);
+    };
+    for (const node of nodes) descend(trees?.[node], 0);
+    if (found.size === 0) throw mismatch(decision);
+    if (found.size === 1) missing = undefined;
+    return [...found];
+  };
+  for (const [name, { reads }] of [...chain].reverse()) {
+    for (const read of reads) nodes = advance<number>(read?.observes, read?.next, "number");
+    if (nodes.length === 1) reached.nodes.set(name, nodes[0]);
+  }
+  const [action] = advance<string>(policy.observes, policy.choose, "string");
+  if (missing) throw missing;
+  return action;
+}
+
+/** The state that was observed, which must have a branch, or undefined if there is none. */
+function branchTaken(decision: string, name: string, branches: object, look: Look): string | undefined {
+  const state = look(name);
+  if (state === undefined || state === null) return undefined;
+  if (Object.hasOwn(branches, String(state))) return String(state);
+  throw refusal(decision, name, branches, `${name} has no state "${state}"`);
+}
+
+function unobserved(decision: string, name: string, branches: object): LimidError {
+  return refusal(decision, name, branches, `the choice depends on ${name}, which is not among the observations`);
+}
+
+const MOST_LISTED = 20;
+
+function refusal(decision: string, name: string, branches: object, problem: string): LimidError {
+  const states = risingStates(Object.keys(branches)) ?? Object.keys(branches);
+  const listed = states.length > MOST_LISTED ? [...states.slice(0, MOST_LISTED - 1), "…", states.at(-1)] : states;
+  const message = `${decision}: ${problem}. Give one of: ${listed.join(", ")}.`;
+  return new LimidError("invalid_option", message, { path: name });
+}
+
+function mismatch(decision: string): LimidError {
+  return malformed(decision, "the policy does not match what it observes");
+}
+
+function lookUp<Leaf extends string | unknown[]>(
+  decision: string,
+  observes: string[],
+  root: Tree<Leaf>,
+  look: Look,
+): Leaf {
+  const descend = (tree: Tree<Leaf>, depth: number): Leaf => {
+    if (typeof tree === "string" || Array.isArray(tree)) return tree as Leaf;
+    if (!tree || depth === observes.length) throw mismatch(decision);
+    const branches = tree as Record<string, Tree<Leaf>>;
+    const taken = branchTaken(decision, observes[depth], branches, look);
+    if (taken !== undefined) return descend(branches[taken], depth + 1);
+    const [first, ...others] = Object.values(branches).map((branch) => descend(branch, depth + 1));
+    if (others.every((other) => String(other) === String(first))) return first;
+    throw unobserved(decision, observes[depth], branches);
+  };
+  return descend(root, 0);
+}
+
+/** A rule's best action, and its points above those of the quota's default. */
+function bid(decision: string, rule: NamedRule, look: Look): { action: string; gain: number } {
+  const totals = rule.actions.map(() => 0);
+  for (const { observes, points } of rule.scores) {
+    lookUp(decision, observes, points, look).forEach((point, action) => {
+      totals[action] += point ?? -Infinity;
+    });
+  }
+  const best = totals.reduce((leader, total, action) => (total > totals[leader] ? action : leader), 0);
+  const gain = rule.quota ? totals[best] - totals[rule.actions.indexOf(rule.quota.default)] : 0;
+  return { action: rule.actions[best], gain };
+}
+
+function applyRule(strategy: Strategy, decision: string, rule: NamedRule, look: Look): string {
+  const { quota } = rule;
+  const { action, gain } = bid(decision, rule, look);
+  if (!quota) return action;
+  if (!(gain > 0)) return quota.default;
+  let ahead = 0;
+  for (const [name, rival] of Object.entries(strategy)) {
+    if (name === decision || !("scores" in rival) || rival.quota?.group !== quota.group) continue;
+    const theirs = bid(decision, rival as NamedRule, look).gain;
+    if (theirs > gain || (theirs === gain && rival.quota.rank < quota.rank)) ahead++;
+  }
+  return ahead < quota.atMost ? action : quota.default;
+}
