@@ -83,10 +83,9 @@ test("the screening example reaches the best calendar, and its tornado ranks the
   assert.ok(Math.abs(ranking.expectedUtility - 357320.335) < 1e-3);
   assert.deepEqual(ranking.bars.map((bar) => bar.parameter).sort(), Object.keys(model.parameters).sort());
   assertIncludes(ranking.bars[0], { parameter: "price", from: 24000, to: 36000 });
-  assertIncludes(
-    ranking.bars.find((bar) => bar.parameter === "specificity"),
-    { from: 0.916, to: 0.944 },
-  );
+  // The middle 95% of beta(93, 7).
+  const { from, to } = ranking.bars.find((bar) => bar.parameter === "specificity");
+  assert.deepEqual([from.toFixed(2), to.toFixed(2)], ["0.87", "0.97"]);
   assert.match(drawTornado(ranking), />price</);
 });
 
