@@ -8,6 +8,9 @@ import type { ControllerPolicy, Model, Policy, SharedPolicy, Strategy, Tree } fr
 /** A note, or a table whose rows have what is seen and then what follows from it. */
 export type Part = string | { head: string[]; rows: [seen: string[], outcome: string[]][] };
 
+/** Tables that are cut short may differ further down. */
+export const isCut = (parts: Part[]): boolean => parts.some((part) => typeof part === "string" && part.startsWith("…"));
+
 export const isController = (policy?: Policy): policy is ControllerPolicy =>
   Array.isArray((policy as ControllerPolicy | undefined)?.reads);
 

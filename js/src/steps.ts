@@ -1,6 +1,6 @@
 // The names and arcs that a model's steps stand for, for code that cannot wait for WebAssembly. It leaves faults to Go.
 
-import { splitStep } from "./policy.js";
+import { previousName, splitStep } from "./policy.js";
 import type { Model, ModelNode } from "./types.js";
 
 /** Where a name of a result lies in the model as it was written. */
@@ -47,6 +47,15 @@ export class NodeFinder {
   parentsOf({ node, step }: Omit<Place, "index">): string[] {
     if (step !== undefined) return [...this.namesAt(node.previous, step - 1), ...this.namesAt(node.parents, step)];
     return node.repeats && Array.isArray(node.parents) ? node.parents : this.namesAt(node.parents, this.steps - 1);
+  }
+
+  /** Names an observation as seen from a step: "Stock", "previous Stock" or "Stock, 2 steps before". */
+  seenFrom(name: string, step: number): string {
+    const place = this.find(name);
+    if (place?.step === undefined) return name;
+    const [own, age] = [place.node.name, step - place.step];
+    if (age === 0) return own;
+    return age === 1 ? previousName(own) : `${own}, ${age} steps before`;
   }
 
   /** The names that the model has, in the order of `unroll`. Own names come before the steps. */

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { analyze, compile, createAgent, decide, evaluate, parse, solve } from "limid";
+import { analyze, compile, createAgent, decide, evaluate, marginals, parse, solve } from "limid";
 import { drawModel, drawStrategy } from "limid/draw";
 import * as worker from "limid/worker";
 import { describeSolution } from "../../dist/cli/report.js";
@@ -135,12 +135,12 @@ test("the command, the report and the drawings show a process with no end", asyn
   const limid = (...args) => run(process.execPath, [command, ...args, `${root}examples/machine.json`]);
   assert.match(limid("solve"), /^Action:\n {2}Wear ≤ \d: keep\.\n {2}Otherwise replace\.\n\n/);
   const text = limid("analyze");
-  assert.match(text, /^Action: the expected utility of each action$/m);
+  assert.match(text, /^Action: the expected utility of each action, from then on$/m);
   assert.match(text, /^Marginals, in the long run\n {2}Wear +mean [\d.]+, standard deviation [\d.]+$/m);
   assert.match(text, /^ {2}price +160 to 240/m);
   assert.match(drawModel(machine()), /a process with no end/);
-  const { marginals, moments } = await analyze(machine(), { workLimit: 1e6 });
-  const mean = (f) => Object.entries(marginals.Wear).reduce((sum, [state, p]) => sum + p * f(Number(state)), 0);
+  const { marginals: shares, moments } = await analyze(machine(), { workLimit: 1e6 });
+  const mean = (f) => Object.entries(shares.Wear).reduce((sum, [state, p]) => sum + p * f(Number(state)), 0);
   assert.deepEqual(Object.keys(moments), ["Wear"]);
   assertClose(
     moments.Wear.mean,
@@ -154,9 +154,19 @@ test("a million steps are shown as the usual policy and its exceptions", async (
   const solution = await solve(model);
   const text = describeSolution(solution, model, 20);
   assert.match(text, /^Action, at the steps not listed:\n {2}Wear ≤/);
-  assert.match(text, /Action_999999/);
+  assert.match(text, /^Action_999997: keep$|Likewise Action_999997/m);
+  const short = machine({ steps: 30 });
+  assert.match(describeSolution(await solve(short), short, 20), /^Action at steps \d–25:\n {2}Wear ≤ 2: keep\.$/m);
   assert.ok(text.length < 2000);
   assert.match(drawStrategy(model, solution.strategy), /every step without a policy of its own/);
   assert.match(drawStrategy(model, solution.strategy, { decisions: ["Action_500000"] }), /If Wear_500000 is ≤/);
   assert.match(outlines(model, [solution])[0], /^Action: Wear ≤ \d: keep\. Otherwise replace\. Action at .*9999/);
+});
+
+test("an analysis with no room for every step's marginals has the first, and others can be asked for", async () => {
+  const [model, options] = [machine({ steps: 50_000 }), { memoryLimit: 2 ** 24, workLimit: 1e8 }];
+  const { strategy, marginals: first } = await analyze(model, options);
+  assert.deepEqual([first.Wear_0[0], "Wear_999" in first, "Wear_1000" in first], [1, true, false]);
+  const late = await marginals(model, { ...options, strategy, nodes: ["Action_40000"] });
+  assertClose(late.marginals.Action_40000.replace, 1 / 8.5);
 });

@@ -31,15 +31,19 @@ func NewTrace(p *plan.Process, problem mdp.Problem, b *budget.Budget) (t *Trace,
 		t.longRun, err = problem.LongRun(b.Unstoppable())
 		return t, err
 	}
-	// Each step has its marginals in the result, at about 100 bytes a number.
-	numbers := 0.0
-	for _, l := range p.Steps.Segments[p.Steps.Cycle] {
-		numbers += float64(p.Steps.Nodes[max(l.Node, 0)].Size) * float64(p.Written.Steps)
-	}
-	if 100*numbers > b.Room() || p.Steps.Bytes*float64(p.Written.Steps) > 100*query.DefaultWork {
+	if p.Steps.Bytes*float64(p.Written.Steps) > 100*query.DefaultWork {
 		return nil, process.ErrTooWide
 	}
 	return t, nil
+}
+
+// StepsThatFit counts the steps whose marginals a result has room for, at about 100 bytes a number.
+func (t *Trace) StepsThatFit() int {
+	numbers := 1.0
+	for _, l := range t.Steps.Segments[t.Steps.Cycle] {
+		numbers += float64(t.Steps.Nodes[max(l.Node, 0)].Size)
+	}
+	return int(min(t.budget.Room()/(100*numbers), model.MaxSteps))
 }
 
 // eachLayer goes forward, and shows visit the weights of the states of each layer at each step.

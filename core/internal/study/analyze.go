@@ -128,7 +128,16 @@ func (s *study) explainProcess(a *query.Analysis, job analysis.Job) (report anal
 		}
 		report.Value, report.Beliefs = sample.Estimate{Mean: value.Value, StandardError: value.Error}, analysis.Exact
 		a.Marginals = map[string][]query.Estimate{}
-		for name, marginal := range t.Marginals(func(name string) bool { return isReported(p, name) }) {
+		// Where the marginals of all steps do not fit, a few tell as much as many.
+		const fewSteps = 1000
+		steps := t.StepsThatFit()
+		if steps < p.Written.Steps {
+			steps = min(steps, fewSteps)
+		}
+		for name, marginal := range t.Marginals(func(name string) bool {
+			at, _ := p.Locate(name)
+			return isReported(p, name) && int(at.Step) < steps
+		}) {
 			for _, probability := range marginal {
 				a.Marginals[name] = append(a.Marginals[name], query.Estimate{Value: probability})
 			}

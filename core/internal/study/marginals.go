@@ -5,6 +5,7 @@ import (
 	"limid/core/internal/analysis"
 	"limid/core/internal/budget"
 	"limid/core/internal/plan"
+	"limid/core/internal/process"
 	"limid/core/internal/solver"
 	"limid/core/model"
 	"limid/core/query"
@@ -80,6 +81,9 @@ func traceMarginals(p *plan.Process, strategy model.Strategy, nodes []string, b 
 	t, err := analysis.NewTrace(p, solver.ProblemOf(p, runs), b)
 	if err != nil {
 		return nil, err
+	}
+	if nodes == nil && !p.IsEndless() && t.StepsThatFit() < p.Written.Steps {
+		return nil, process.ErrTooWide
 	}
 	marginals := t.Marginals(func(name string) bool {
 		return slices.Contains(nodes, name) || nodes == nil && isReported(p, name) && open(name) == ""

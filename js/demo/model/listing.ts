@@ -2,11 +2,19 @@
 
 import type { Evidence, Model, Strategy, Tree } from "limid";
 import { casesOf } from "../../src/cases.js";
-import { controllerParts, foldSteps, headings, isController, likewise, type Part } from "../../src/controllers.js";
+import {
+  controllerParts,
+  foldSteps,
+  headings,
+  isController,
+  isCut,
+  likewise,
+  type Part,
+} from "../../src/controllers.js";
 import { nodeHistories } from "../../src/histories.js";
 import { leaves, type Occurs, PRUNED, type StatesByNode, statesByNode } from "../../src/leaves.js";
 import { type NamedRule, type NamedTable, type OwnPolicy, policyOf } from "../../src/policy.js";
-import { runs } from "../../src/report/outline.js";
+import { atSteps } from "../../src/report/outline.js";
 import { numericParts } from "../../src/rules.js";
 import { NodeFinder } from "../../src/steps.js";
 import { notation } from "../../src/text.js";
@@ -29,9 +37,11 @@ const more = (count: number, what: string): string[] => (count > 0 ? [`… and $
 
 export function listingOf(model: Model, strategy: Strategy, evidence: Evidence): Listing {
   const [states, cases] = [statesByNode(model, strategy), casesOf(model, strategy, evidence)];
-  const decisions = new NodeFinder(model).inOrder(Object.keys(strategy));
+  const finder = new NodeFinder(model);
+  const decisions = finder.inOrder(Object.keys(strategy));
   const headingOf = headings(model, strategy);
-  const repeating = new Set(model.nodes.filter(({ repeats }) => repeats).map(({ name }) => name));
+  const ownName = (name: string): string => finder.find(name)?.node.name ?? name;
+  const stepOf = (name: string): number => finder.find(name)?.step ?? 0;
   const historiesOf = nodeHistories(strategy, states, cases);
   const listed = new Map<string, Group>();
   let others = 0;
@@ -40,10 +50,10 @@ export function listingOf(model: Model, strategy: Strategy, evidence: Evidence):
     if (listed.size >= MOST.policies) others += steps.length;
     else if (isController(policy)) {
       listed.set(name, { steps, parts: controllerParts(steps, policy, historiesOf(name), states, cases, MOST.rows) });
-    } else if ("choose" in policy && steps.every((step) => ownName(step, repeating) === ownName(name, repeating))) {
+    } else if ("choose" in policy && steps.every((step) => ownName(step) === ownName(name))) {
       // The steps of a repeating decision that read alike are listed together, in the model's own names.
-      const [own, step] = [ownName(name, repeating), stepOf(name)];
-      const observes = policy.observes.map((seen) => (own === name ? seen : inStep(seen, step, repeating)));
+      const [own, step] = [ownName(name), stepOf(name)];
+      const observes = policy.observes.map((seen) => (own === name ? seen : finder.seenFrom(seen, step)));
       const parts = describe(own, policy, states, cases(steps), observes);
       const key = JSON.stringify([own, own === name, parts.filter((part) => part !== PRUNED), isCut(parts) && name]);
       if (!listed.has(key)) listed.set(key, { own: own === name ? undefined : own, steps: [], parts });
@@ -60,28 +70,10 @@ export function listingOf(model: Model, strategy: Strategy, evidence: Evidence):
     .sort((a, b) => place(a) - place(b))
     .map(({ own, steps, parts }) => {
       const usual = steps.length > 1 ? `${steps[0]} and ${steps.length - 1} more` : headingOf(steps[0]);
-      const numbers = steps.map(stepOf).sort((a, b) => a - b);
-      return { decision: own ? `${own} at ${steps.length > 1 ? "steps" : "step"} ${runs(numbers)}` : usual, parts };
+      return { decision: own ? atSteps(own, steps.map(stepOf)) : usual, parts };
     });
   return { policies, notes: more(others, "decisions") };
 }
-
-const stepOf = (name: string): number => Number(name.slice(name.lastIndexOf("_") + 1));
-
-function ownName(name: string, repeating: Set<string>): string {
-  const own = name.replace(/_\d+$/, "");
-  return repeating.has(own) ? own : name;
-}
-
-/** Names an observation as seen from a step. */
-function inStep(name: string, step: number, repeating: Set<string>): string {
-  const [own, age] = [ownName(name, repeating), step - stepOf(name)];
-  if (own === name || age === 0) return own;
-  return age === 1 ? `previous ${own}` : `${own}, ${age} steps before`;
-}
-
-/** Tables that are cut short may differ further down. */
-const isCut = (parts: Part[]): boolean => parts.some((part) => typeof part === "string" && part.startsWith("…"));
 
 function describe(
   decision: string,

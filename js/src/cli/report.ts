@@ -2,19 +2,20 @@
 
 import type { Beliefs, Ranking } from "../analysis-types.js";
 import { casesOf } from "../cases.js";
-import { controllerParts, foldSteps, headings, isController, likewise, type Part } from "../controllers.js";
+import { controllerParts, foldSteps, headings, isController, isCut, likewise, type Part } from "../controllers.js";
 import { nodeHistories } from "../histories.js";
 import { type Leaves, leaves, type Occurs, PRUNED, type StatesByNode, statesByNode } from "../leaves.js";
 import { type NamedRule, type NamedTable, type OwnPolicy, policyOf } from "../policy.js";
 import { details, type Goal } from "../report/economics.js";
 import { ENDINGS, stopped, valueName } from "../report/figures.js";
+import { atSteps } from "../report/outline.js";
 import { cleanSolution, scaleOf, totalsNotation } from "../report/scale.js";
 import { believedNodes } from "../report/tables.js";
 import { beliefRows } from "../report/terminal.js";
 import { numericParts } from "../rules.js";
-import { NodeFinder } from "../steps.js";
+import { NodeFinder, type Place } from "../steps.js";
 import { columns, decimal, estimate, findingText, notation, percent, printable, range, zeroBelow } from "../text.js";
-import type { AppliedEvidence, Bound, Model, Solution, StoppedBy } from "../types.js";
+import type { AppliedEvidence, Bound, Model, Solution, StoppedBy, Strategy } from "../types.js";
 
 const ADVICE: Partial<Record<StoppedBy, string>> = {
   work: " (--time-limit lifts the default one)",
@@ -37,23 +38,44 @@ export function describeSolution(solution: Solution, model: Model, maxRows: numb
     ["Status", status === "optimal" ? "optimal" : `feasible, with a gap of ${decimal(gap, 3)}`],
     ...circumstances(solution),
   ]);
-  const states = statesByNode(model, strategy);
-  const decisions = new NodeFinder(model).inOrder(Object.keys(strategy));
-  const headingOf = headings(model, strategy);
-  const cases = casesOf(model, strategy, solution.evidence);
-  const historiesOf = nodeHistories(strategy, states, cases);
-  const policies = foldSteps(strategy, decisions).map((steps) => {
-    const [name, policy] = [steps[0], policyOf(strategy, steps[0]) as OwnPolicy];
-    const others = steps.length > 1 ? linesOf(`Likewise ${likewise(steps)}.`) : [];
-    if (!isController(policy))
-      return [...describePolicy(name, headingOf(name), policy, states, cases(steps), maxRows), ...others];
-    return [
-      `${printable(name)}:`,
-      ...controllerParts(steps, policy, historiesOf(name), states, cases, maxRows).flatMap(linesOf),
-    ];
-  });
   // The summary comes last, where a long list of policies cannot push it off the screen.
-  return [...policies, summary].map((lines) => lines.join("\n")).join("\n\n");
+  const sections = [...describePolicies(model, strategy, solution.evidence, maxRows), summary];
+  return sections.map((lines) => lines.join("\n")).join("\n\n");
+}
+
+function describePolicies(model: Model, strategy: Strategy, evidence: AppliedEvidence, maxRows: number): string[][] {
+  const [states, finder, headingOf] = [statesByNode(model, strategy), new NodeFinder(model), headings(model, strategy)];
+  const cases = casesOf(model, strategy, evidence);
+  const historiesOf = nodeHistories(strategy, states, cases);
+  const sections: string[][] = [];
+  /** The steps of a repeating decision that follow the same rule over numbers are one section, in own names. */
+  const rules = new Map<string, { own: string; steps: number[]; lines: string[] }>();
+  const addRule = (names: string[], policy: NamedTable): boolean => {
+    const places = names.map((name) => finder.find(name) as Place);
+    const [{ node, step }] = places;
+    if (step === undefined || places.some((place) => place.node !== node)) return false;
+    const observes = policy.observes.map((name) => finder.seenFrom(name, step));
+    const parts = numericParts(node.name, policy, states, cases(names), maxRows, observes);
+    if (!parts || isCut(parts)) return false;
+    const key = JSON.stringify([node.name, parts]);
+    const rule = rules.get(key) ?? { own: node.name, steps: [], lines: parts.flatMap(linesOf) };
+    if (!rules.has(key)) sections.push(rule.lines);
+    rules.set(key, rule);
+    for (const place of places) rule.steps.push(place.step as number);
+    return true;
+  };
+  for (const steps of foldSteps(strategy, finder.inOrder(Object.keys(strategy)))) {
+    const [name, policy] = [steps[0], policyOf(strategy, steps[0]) as OwnPolicy];
+    if (isController(policy)) {
+      const parts = controllerParts(steps, policy, historiesOf(name), states, cases, maxRows);
+      sections.push([`${printable(name)}:`, ...parts.flatMap(linesOf)]);
+    } else if (!("choose" in policy && addRule(steps, policy))) {
+      const others = steps.length > 1 ? linesOf(`Likewise ${likewise(steps)}.`) : [];
+      sections.push([...describePolicy(name, headingOf(name), policy, states, cases(steps), maxRows), ...others]);
+    }
+  }
+  for (const { own, steps, lines } of rules.values()) lines.unshift(`${printable(atSteps(own, steps))}:`);
+  return sections;
 }
 
 export function describeBound(bound: Bound, model: Model): string {

@@ -72,8 +72,12 @@ function policyText(
   return exceptions.length > 0 ? `${exceptions.join(", ")}, else ${usual}` : usual;
 }
 
+/** Gives "Order at steps 0–3, 5". */
+export const atSteps = (decision: string, steps: number[]): string =>
+  `${decision} at ${steps.length > 1 ? "steps" : "step"} ${runs([...steps].sort((a, b) => a - b))}`;
+
 /** Gives "0–3, 5". */
-export function runs(steps: number[]): string {
+function runs(steps: number[]): string {
   const starts = steps.filter((step, i) => steps[i - 1] !== step - 1);
   const ends = steps.filter((step, i) => steps[i + 1] !== step + 1);
   return starts.map((start, i) => (start === ends[i] ? `${start}` : `${start}–${ends[i]}`)).join(", ");

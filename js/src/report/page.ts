@@ -14,6 +14,7 @@ import type { Economics, Findings } from "./findings.js";
 import { marked, numbersAfter } from "./standings.js";
 import { STYLE } from "./style.js";
 import {
+  actionMeasure,
   actions,
   type Belief,
   beliefs,
@@ -165,10 +166,8 @@ function decisions(findings: Findings, maxRows: number): Content {
     ];
     return i < UNFOLDED.decisions ? [title, body] : fold(`decision ${node}`, title, body);
   });
-  const endless = model.average ? "the mean utility of a step after" : "the expected utility from then on of";
-  const worth = model.steps === "forever" ? endless : "the expected total utility of";
   const reading = note(
-    `Each table has ${worth} every action, if the rest of the strategy stays. → marks the one taken.`,
+    `Each table has ${actionMeasure(model)}, if the rest of the strategy stays. → marks the one taken.`,
   );
   return open.length > 0 && section("Decisions", reading, shown, more(open.length - shown.length, "decisions"));
 }

@@ -96,6 +96,12 @@ export function believedNodes(
   return { nodes, others: names.length - nodes.length };
 }
 
+/** What the table of a decision gives for each action. */
+export function actionMeasure({ steps, average }: Model): string {
+  if (average) return "the gain of each action over the one taken";
+  return `the expected utility of each action${steps === "forever" ? ", from then on" : ""}`;
+}
+
 /** Past this many actions, a row shows only the one taken and the best other. */
 const MOST_ACTIONS = 16;
 
@@ -110,12 +116,15 @@ export function actions({ model, analysis }: Findings, decision: string, most: n
   const reached = rows.filter(({ probability }) => probability > 0);
   const likeliest = new Set([...reached].sort((a, b) => b.probability - a.probability).slice(0, most));
   const cells = (row: ActionRow): Cell[] => {
+    // One action seldom changes the mean of a step in the long run, so its gain is shown.
+    const shown = (name: string): ActionValue =>
+      model.average ? { ...row.actions[name], expectedUtility: row.actions[name].gain } : row.actions[name];
     const write = notation(
-      names.flatMap((name) => row.actions[name].expectedUtility ?? []),
+      names.flatMap((name) => shown(name).expectedUtility ?? []),
       7,
     );
     const cell = (name: string, label = ""): Cell => {
-      const text = label + worth(row.actions[name], write);
+      const text = label + worth(shown(name), write);
       return row.chosen === name ? { chosen: text } : text;
     };
     if (!isAbridged) return names.map((name) => cell(name));

@@ -7,7 +7,17 @@ import { acceptabilityTable, contenderTable, frontierTable, researchTable } from
 import { hidden, type Table } from "./figures.js";
 import type { Economics, Findings } from "./findings.js";
 import { marked, numbersAfter } from "./standings.js";
-import { actions, beliefs, believedNodes, observations, openDecisions, outcomes, summary, swings } from "./tables.js";
+import {
+  actionMeasure,
+  actions,
+  beliefs,
+  believedNodes,
+  observations,
+  openDecisions,
+  outcomes,
+  summary,
+  swings,
+} from "./tables.js";
 
 const MOST = { states: 8, nodes: 500, decisions: 100 };
 
@@ -30,9 +40,7 @@ export function describeFindings(findings: Findings, maxRows: number): string {
   const sections = [
     columns(summary(findings)),
     section("Outcomes", outcomes(analysis, maxRows)),
-    ...decisions.map((node) =>
-      section(`${node}: the expected utility of each action`, actions(findings, node, maxRows)),
-    ),
+    ...decisions.map((node) => section(`${node}: ${actionMeasure(model)}`, actions(findings, node, maxRows))),
     hidden(open.length - decisions.length, "decisions"),
     [
       model.steps === "forever" ? "Marginals, in the long run" : "Marginals",

@@ -256,3 +256,13 @@ test("a message names the line and the slip, and nothing that the page lacks", n
   assert.match(await page.textContent("#message"), /fewer steps/);
   assert.doesNotMatch(await page.textContent("#message"), /Limit/);
 });
+
+test("a process with no end shows its rule, and its long run takes no clicks", needsBrowser, async (t) => {
+  const { page, errors } = await open(t, "model.html");
+  await button(page, "No end").click();
+  await page.locator("#policies").getByText("Otherwise replace.").waitFor();
+  const wear = page.getByRole("group", { name: "Wear", exact: true });
+  assert.match(await wear.textContent(), /mean [\d.]+, standard deviation/);
+  assert.equal(await wear.getByRole("button").count(), 0);
+  assert.deepEqual(errors, []);
+});
