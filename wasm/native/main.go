@@ -1,11 +1,13 @@
 // Command native times the request on standard input in a native build, for the
 // benchmark that compares WebAssembly with it. It prints the median milliseconds
-// of warm calls, from the request's plain tree to the reply.
+// of warm calls, from the request's plain tree to the reply. With -reply, it makes
+// one call and prints its reply.
 package main
 
 import (
 	"context"
 	"encoding/json/v2"
+	"flag"
 	"fmt"
 	"log"
 	"maps"
@@ -17,6 +19,8 @@ import (
 )
 
 func main() {
+	wantsReply := flag.Bool("reply", false, "print the reply of one call")
+	flag.Parse()
 	var fields map[string]any
 	if err := json.UnmarshalRead(os.Stdin, &fields); err != nil {
 		log.Fatal(err)
@@ -27,8 +31,13 @@ func main() {
 	var times []time.Duration
 	for began := time.Now(); len(times) < 3 || time.Since(began) < time.Second; {
 		start := time.Now()
-		if _, failure := call.Solver().Handle(context.Background(), call.Request{Op: op, Fields: maps.Clone(fields), Began: start}); failure != nil {
+		reply, failure := call.Solver().Handle(context.Background(), call.Request{Op: op, Fields: maps.Clone(fields), Began: start})
+		if failure != nil {
 			log.Fatal(failure)
+		}
+		if *wantsReply {
+			fmt.Printf("%s\n", reply)
+			return
 		}
 		times = append(times, time.Since(start))
 	}

@@ -28,74 +28,31 @@ func Links(d *diagram.Diagram, b *budget.Budget) []Link {
 		steps[len(steps)-1].Observed = d.Node(v).Parents
 		steps, links = append(steps, Step{Decisions: factor.Scope{v}}), append(links, Link{Decision: v})
 	}
-	programs, fits := programsOf(d, steps, false)
-	if !b.Spend(1500*int64(len(d.Nodes)+len(d.Utilities))) || !fits {
+	l := newBuilder(d, steps, false, b)
+	if l == nil {
 		return nil
 	}
 	links = append(links, Link{})
-	l := linker{codes: []code{0}, middles: map[code]int32{}, states: map[code]int32{}, room: b.Room()}
-	for s := range steps {
-		l.program, l.next = &programs[s], &links[s+1]
-		l.next.Arrivals = make([][]Entry, steps[s].Observed.Len())
-		if l.room -= float64(24 * len(l.next.Arrivals)); !l.connect(&links[s], b) {
-			return nil
+	for s, step := range steps {
+		link, next, codes := &links[s], &links[s+1], l.layer[0].codes
+		l.start(s)
+		next.Arrivals = make([][]Entry, step.Observed.Len())
+		l.bytes += float64(24 * len(next.Arrivals))
+		for cell := range len(codes) * len(l.choices) {
+			moves, reward, ok := l.appendMoves(link.Moves, int32(cell), codes[cell/len(l.choices)]|l.choices[cell%len(l.choices)])
+			l.bytes += float64(3 * entryBytes * (1 + len(moves) - len(link.Moves)))
+			for ; ok && next.Middles < len(l.middles); next.Middles++ {
+				for _, e := range l.middles[next.Middles].ends {
+					next.Arrivals[e.observed] = append(next.Arrivals[e.observed], Entry{int32(next.Middles), e.state, e.p})
+					l.bytes += 4 * entryBytes
+				}
+			}
+			if !ok || l.bytes > b.Room() {
+				return nil
+			}
+			link.Moves, link.Rewards = moves, append(link.Rewards, reward)
 		}
+		next.States = len(l.states)
 	}
 	return links[:len(steps)]
-}
-
-// A linker gives a link its rewards and moves, and the next one its arrivals.
-type linker struct {
-	interpreter
-	*program
-	next *Link
-	room float64
-	// codes has those of the next link's states, and utilities what follows from each of its middle states.
-	codes           []code
-	utilities       []float64
-	middles, states map[code]int32
-}
-
-func (l *linker) connect(link *Link, b *budget.Budget) bool {
-	codes := l.codes
-	l.codes, l.utilities = nil, l.utilities[:0]
-	clear(l.middles)
-	clear(l.states)
-	var reached []chance
-	for _, c := range codes {
-		for _, choice := range l.choices {
-			ends, utility := l.run(l.moments[0], c|choice)
-			reached = append(reached[:0], ends...)
-			for _, m := range reached {
-				if _, met := l.middles[m.code]; !met && !l.arrive(m.code) {
-					return false
-				}
-				middle := l.middles[m.code]
-				link.Moves = append(link.Moves, Entry{int32(len(link.Rewards)), middle, m.p})
-				utility += float64(m.p * l.utilities[middle])
-			}
-			link.Rewards, l.room = append(link.Rewards, utility), l.room-float64(3*entryBytes*(1+len(reached)))
-			work := l.work + 100*int64(len(reached))
-			if l.work = 0; ends == nil || l.room < 0 || !b.Spend(work) {
-				return false
-			}
-		}
-	}
-	l.next.States, l.next.Middles = len(l.codes), len(l.utilities)
-	return true
-}
-
-func (l *linker) arrive(middle code) bool {
-	ends, utility := l.run(l.moments[1], middle)
-	from := int32(len(l.utilities))
-	l.utilities, l.middles[middle] = append(l.utilities, utility), from
-	for _, end := range ends {
-		whole, row := code(l.hidden.of(end.code)), l.observed.of(end.code)
-		if _, met := l.states[whole]; !met {
-			l.codes, l.states[whole] = append(l.codes, whole), int32(len(l.codes))
-		}
-		l.next.Arrivals[row] = append(l.next.Arrivals[row], Entry{from, l.states[whole], end.p})
-	}
-	l.work, l.room = l.work+200+150*int64(len(ends)), l.room-float64(3*entryBytes*len(ends))
-	return ends != nil && len(l.codes) <= mostStates && len(l.utilities) <= 4*mostStates
 }

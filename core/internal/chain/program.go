@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"limid/core/internal/budget"
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
 	"limid/internal/lean"
@@ -211,7 +212,7 @@ type chance struct {
 // An interpreter runs events on one code at a time.
 type interpreter struct {
 	now, next []chance
-	work      int64
+	budget.Account
 }
 
 // run lists where some events lead from a code, until its next call, with their expected utility.
@@ -237,7 +238,7 @@ func (in *interpreter) run(events []event, from code) (ends []chance, utility fl
 				return nil, 0
 			}
 		}
-		in.work += int64(30 + len(in.now)*(10+2*e.states) + 10*len(in.next))
+		in.Work += int64(30 + len(in.now)*(10+2*e.states) + 10*len(in.next))
 		in.now, in.next = in.next, in.now
 		// Codes can have become equal only where a field was let go.
 		if held&^e.keeps != 0 && len(in.now) > 1 {
@@ -250,7 +251,7 @@ func (in *interpreter) run(events []event, from code) (ends []chance, utility fl
 
 func (in *interpreter) merge() {
 	lean.Sort(in.now, func(a, b chance) int { return cmp.Compare(a.code, b.code) })
-	in.work += int64(8 * len(in.now) * bits.Len(uint(len(in.now))))
+	in.Work += int64(8 * len(in.now) * bits.Len(uint(len(in.now))))
 	merged := in.now[:1]
 	for _, c := range in.now[1:] {
 		if last := &merged[len(merged)-1]; last.code == c.code {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"limid/core/internal/diagram"
-	"limid/core/internal/factor"
 )
 
 // A timetable says when each node and utility comes into a chain, so that few variables are held at once.
@@ -42,16 +41,10 @@ func timetableOf(d *diagram.Diagram, steps []Step) timetable {
 		}
 	}
 	// What leads only to utilities comes as early as it can, to let its parents go.
-	latest := func(scope factor.Scope) (moment int) {
-		for _, v := range scope {
-			moment = max(moment, moments[d.At(v)])
-		}
-		return moment
-	}
 	free, lastUse, firstUse := make([]bool, len(d.Nodes)), make([]int, len(d.Nodes)), slices.Repeat([]int{never}, len(d.Nodes))
 	for i, n := range d.Nodes {
 		if free[i] = moments[i] == never; free[i] {
-			moments[i] = latest(n.Parents)
+			moments[i] = d.Latest(n.Parents, moments)
 		}
 		for _, v := range n.Parents {
 			if !n.IsDecision() {
@@ -61,7 +54,7 @@ func timetableOf(d *diagram.Diagram, steps []Step) timetable {
 	}
 	t := timetable{nodes: make([][]int, 2*len(steps)), utilities: make([][]int, 2*len(steps)), seen: seen}
 	for u, table := range d.Utilities {
-		moment := latest(table.Scope)
+		moment := d.Latest(table.Scope, moments)
 		t.utilities[moment] = append(t.utilities[moment], u)
 		for _, v := range table.Scope {
 			lastUse[d.At(v)], firstUse[d.At(v)] = max(lastUse[d.At(v)], moment), min(firstUse[d.At(v)], moment)

@@ -195,22 +195,3 @@ func (d *Diagram) Unit() float64 {
 	lean.Sort(steps, cmp.Compare)
 	return steps[len(steps)/4]
 }
-
-// Rounds has, for each node, the most decisions on any path that ends in it.
-func (d *Diagram) Rounds() []int {
-	rounds := make([]int, len(d.Nodes))
-	for i, n := range d.Nodes {
-		if rounds[i] = d.LastRound(n.Parents, rounds); n.IsDecision() {
-			rounds[i]++
-		}
-	}
-	return rounds
-}
-
-// LastRound is the highest of the rounds of some variables, or 0.
-func (d *Diagram) LastRound(vars factor.Scope, rounds []int) (last int) {
-	for _, v := range vars {
-		last = max(last, rounds[d.At(v)])
-	}
-	return last
-}

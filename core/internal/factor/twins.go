@@ -3,6 +3,8 @@ package factor
 import (
 	"math"
 	"slices"
+
+	"limid/core/internal/kernel"
 )
 
 // twins finds what repeats among an Engine's tables. The steps of a long model
@@ -32,8 +34,6 @@ func newTwins() twins {
 
 var oneCell = &shape{loop: compile(nil)}
 
-func mix(hash, x uint64) uint64 { return (hash ^ x) * 0x9e3779b97f4a7c15 }
-
 // shapeOf returns the one shape for all loops over the same axes.
 func (tw twins) shapeOf(out Scope, a, b operand) *shape {
 	var buffer [usualAxes]axis
@@ -42,7 +42,7 @@ func (tw twins) shapeOf(out Scope, a, b operand) *shape {
 		return oneCell
 	}
 	for _, ax := range axes {
-		hash = mix(mix(mix(mix(hash, uint64(ax.n)), uint64(ax.stride[0])), uint64(ax.stride[1])), uint64(ax.stride[2]))
+		hash = kernel.Hash(kernel.Hash(hash, uint64(ax.n)<<32|uint64(ax.stride[0])), uint64(ax.stride[1])<<32|uint64(ax.stride[2]))
 	}
 	for _, known := range tw.shapes[hash] {
 		if slices.Equal(known.axes, axes) {
@@ -60,7 +60,7 @@ func (tw twins) identity(values []float64) *float64 {
 	const samples, mostAlike = 32, 4
 	hash := uint64(len(values))
 	for i := 0; i < len(values); i += 1 + len(values)/samples {
-		hash = mix(hash, math.Float64bits(values[i]))
+		hash = kernel.Hash(hash, math.Float64bits(values[i]))
 	}
 	alike := tw.values[hash]
 	for _, known := range alike {

@@ -8,6 +8,7 @@ import (
 
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
+	"limid/core/internal/method"
 	"limid/core/internal/method/conflict"
 	"limid/core/internal/record"
 )
@@ -81,7 +82,8 @@ func (p *program) search(w prices) error {
 		}
 		return tables
 	}
-	task := conflict.Constrained{Nodes: d.Nodes, Prices: w, Record: record.New(d), Random: rand.New(rand.NewPCG(p.Options.Seed, 1)), Ended: func() bool { return p.ctx.Err() != nil }}
+	part := &method.Part{Record: record.New(d), Diagram: d, Random: rand.New(rand.NewPCG(p.Options.Seed, 1))}
+	task := conflict.Constrained{Prices: w, Ended: func() bool { return p.ctx.Err() != nil }}
 	task.Sums = make([][]*factor.Table, 1, 1+len(p.inequalities))
 	for k, weight := range weights {
 		if weight != 0 {
@@ -92,17 +94,17 @@ func (p *program) search(w prices) error {
 		// With half the rounding, what meets a limit here meets it when it is valued again.
 		task.Sums = append(task.Sums, append(scaled(l.criterion, l.sign), factor.Constant(l.rounding/2-l.sign*l.amount)))
 	}
-	r, from := task.Record, nearest(p.points)
+	r, from := part.Record, nearest(p.points)
 	if r.Bound = p.bound; p.best != nil {
 		if from = p.best; !p.best.simulated() {
 			r.Value = p.best.objective.Value
 		}
 	}
 	if _, start, err := problem.Playing(from.strategy, b); err == nil {
-		task.Start = problem.Unconstrained(start)
+		part.Start = problem.Unconstrained(start)
 	}
 	r.Changed = func() { p.report(record.Claim{Value: r.Value, Bound: r.Bound}) }
-	task.Run(b)
+	task.Run(part, b)
 	if r.Strategy != nil {
 		if _, err = p.add(problem.Named(r.Strategy), p.closingWork()); err != nil {
 			return err

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"limid/core/internal/bestfirst"
 	"limid/core/internal/budget"
 	"limid/core/internal/factor"
 )
@@ -21,8 +22,9 @@ type fill struct {
 	scores []float64
 	marks  []int32
 	round  int32
-	queue  candidates
-	work   int64
+	// queue has the scores and the indices negated, so that the lowest come first.
+	queue bestfirst.Queue
+	work  int64
 }
 
 func newFill(o Ordering) *fill {
@@ -84,9 +86,9 @@ func (f *fill) eliminate(random *rand.Rand, limit float64, b *budget.Budget) (or
 		f.rescore(int32(i))
 	}
 	for len(f.queue) > 0 {
-		next := f.queue.pop()
-		i := next.index
-		if next.score != f.scores[i] {
+		next := f.queue.Pop()
+		i := -next.Node
+		if -next.Bound != f.scores[i] {
 			continue
 		}
 		cells := f.cliqueCells(i)
@@ -168,49 +170,7 @@ func (f *fill) rescore(i int32) {
 	score := float64(missing)*(1+f.noise[i]/2) + 2*f.noise[i] + size
 	if score != f.scores[i] {
 		f.scores[i] = score
-		f.queue.push(candidate{f.ranks[i], score, i})
+		f.queue.Push(bestfirst.Open{Bound: -score, Node: -i, Rank: int32(f.ranks[i])})
 		f.work += 300
 	}
-}
-
-type candidate struct {
-	rank  int
-	score float64
-	index int32
-}
-
-func (a *candidate) before(b *candidate) bool {
-	if a.rank != b.rank {
-		return a.rank < b.rank
-	}
-	return a.score < b.score || a.score == b.score && a.index < b.index
-}
-
-// candidates is a binary heap. That of container/heap would allocate for each entry.
-type candidates []candidate
-
-func (h *candidates) push(c candidate) {
-	heap := append(*h, c)
-	i := len(heap) - 1
-	for ; i > 0 && c.before(&heap[(i-1)/2]); i = (i - 1) / 2 {
-		heap[i] = heap[(i-1)/2]
-	}
-	heap[i], *h = c, heap
-}
-
-func (h *candidates) pop() candidate {
-	heap := *h
-	first, last, n := heap[0], heap[len(heap)-1], len(heap)-1
-	i := 0
-	for child := 1; child < n; i, child = child, 2*child+1 {
-		if child+1 < n && heap[child+1].before(&heap[child]) {
-			child++
-		}
-		if !heap[child].before(&last) {
-			break
-		}
-		heap[i] = heap[child]
-	}
-	heap[i], *h = last, heap[:n]
-	return first
 }

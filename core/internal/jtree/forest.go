@@ -1,7 +1,6 @@
 package jtree
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -18,7 +17,9 @@ import (
 // It serves policy updates only: the action values of a row are right but for a constant, and those constants sum to zero.
 func PlanForest(d *diagram.Diagram, limit float64, b *budget.Budget) (*Tree, bool) {
 	d = depthFirst(d)
-	utilities := byDepth(d)
+	// In order of depth, utilities with much the same ancestors are adjacent.
+	depths := d.Depths()
+	utilities := lean.Sorted(d.Utilities, func(a, b *factor.Table) int { return d.Latest(a.Scope, depths) - d.Latest(b.Scope, depths) })
 	// The deepest is the likeliest not to fit, and would be found only after every larger group.
 	if deepest, _ := split(d, utilities[len(utilities)-1:], limit, b); deepest == nil {
 		return nil, false
@@ -64,21 +65,6 @@ func split(d *diagram.Diagram, utilities []*factor.Table, limit float64, b *budg
 		return groups, cells
 	}
 	return append(earlier, later...), earlierCells + laterCells
-}
-
-// byDepth lists the utilities so that those with much the same ancestors stand together.
-func byDepth(d *diagram.Diagram) []*factor.Table {
-	depths := make([]int, len(d.Nodes))
-	depthOf := func(scope factor.Scope) (depth int) {
-		for _, v := range scope {
-			depth = max(depth, depths[d.At(v)]+1)
-		}
-		return depth
-	}
-	for i, n := range d.Nodes {
-		depths[i] = depthOf(n.Parents)
-	}
-	return lean.Sorted(d.Utilities, func(a, b *factor.Table) int { return cmp.Compare(depthOf(a.Scope), depthOf(b.Scope)) })
 }
 
 // depthFirst orders the nodes so that each line of descent stands together. Neighbouring decisions are then near in the trees too.

@@ -122,3 +122,9 @@ func Dot(a, b []float64) float64 {
 func AddScaled(out, a []float64, scale float64) {
 	MulAdd(&Block{Rows: origin, Step: [3]int{1, 1, 0}, N: len(out)}, out, a[:len(out)], []float64{scale})
 }
+
+// Hash mixes one more number into a hash. Every bit of the number reaches the high bits and the low.
+func Hash(hash, x uint64) uint64 {
+	hash = (hash ^ x) * mixStep
+	return hash ^ hash>>29
+}

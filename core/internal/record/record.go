@@ -93,3 +93,8 @@ func (r *Record) notify() {
 		r.Changed()
 	}
 }
+
+// Promises reports whether something with the given bound could be better than the strategy.
+func (r *Record) Promises(bound float64) bool {
+	return bound > math.Inf(-1) && (!r.Valued() || bound > r.Value+Rounding(r.Value)/2)
+}

@@ -56,7 +56,7 @@ func (s *simulator) aimAtHazards(of target) {
 // aimingWork is the most for passes over whole tables, which cannot stop half way. Small models get theirs past any limit.
 func (s *simulator) aimingWork() float64 {
 	const assured = 30_000_000
-	return float64(max(s.budget.Left(), assured))
+	return float64(max(s.Budget.Left(), assured))
 }
 
 // asChances has a table for each node, or gives false where the passes over those would take too long.
@@ -70,7 +70,7 @@ func (s *simulator) asChances(of target) (nodes []diagram.Node, affordable bool)
 	if cells < 0 {
 		return nil, false
 	}
-	cells = min(cells, max(s.budget.Room()/4, assuredBytes)/cellBytes)
+	cells = min(cells, max(s.Budget.Room()/4, assuredBytes)/cellBytes)
 	nodes = slices.Clone(s.Nodes)
 	for i, p := range s.policies {
 		switch v := nodes[i].Var; {
@@ -108,7 +108,7 @@ func (s *simulator) roughMarginals(nodes []diagram.Node) [][]float64 {
 		}
 		// Rounding would grow with each path that meets another.
 		marginals[i] = normalized(marginal)
-		s.work += 300 + 4*int64(len(n.Table.Values))
+		s.Work += 300 + 4*int64(len(n.Table.Values))
 	}
 	return marginals
 }
@@ -155,7 +155,7 @@ func (s *simulator) leads(nodes []diagram.Node, marginals [][]float64) [][]float
 					excess[s.At(v)][state] += sums[state]/p - mean
 				}
 			}
-			s.work += 200 + 6*int64(len(weighted))
+			s.Work += 200 + 6*int64(len(weighted))
 		}
 	}
 	for _, h := range s.hazards.all {

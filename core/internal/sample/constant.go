@@ -12,7 +12,7 @@ func (l *learner) idlest(w window, g group) (idle int32) {
 	top := math.Inf(-1)
 	for action := range min(g.fewestActions(), mostActions) {
 		l.hold(g.members, func(int) int32 { return action })
-		if value := mean(l.trialRuns(w, l.runs)); value > top && l.spend() {
+		if value := mean(l.trialRuns(w, l.runs)); value > top && l.Settle() {
 			idle, top = action, value
 		}
 	}
@@ -26,7 +26,7 @@ func (l *learner) startConstant(w window, g group) {
 	best, top := func(int) int32 { return idle }, math.Inf(-1)
 	try := func(action func(member int) int32) {
 		l.hold(g.members, action)
-		if value := mean(l.trialRuns(w, l.runs)); value > top && l.spend() {
+		if value := mean(l.trialRuns(w, l.runs)); value > top && l.Settle() {
 			best, top = action, value
 		}
 	}
@@ -43,7 +43,7 @@ func (l *learner) startConstant(w window, g group) {
 	}
 	try(func(member int) int32 { return chosen[member] })
 	// No single change leads to "exactly so many act", so small numbers are tried as they are.
-	for acting := 1; acting < len(g.members) && l.spend(); acting += 1 + acting/12 {
+	for acting := 1; acting < len(g.members) && l.Settle(); acting += 1 + acting/12 {
 		try(func(member int) int32 {
 			if member < acting {
 				return (idle + 1) % actions
@@ -62,7 +62,7 @@ func (l *learner) startConstant(w window, g group) {
 
 // switchConstant moves a held decision to its best action, and reports whether that is another.
 func (l *learner) switchConstant(w window, v factor.Var) bool {
-	if !l.spend() {
+	if !l.Settle() {
 		return false
 	}
 	held := group{members: factor.Scope{v}, idle: l.held(v)}

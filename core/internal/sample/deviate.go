@@ -51,7 +51,7 @@ func Deviations(d *diagram.Diagram, strategy diagram.Strategy, skip func(factor.
 				}
 				subtractInUnits(gains, before, 1)
 				visit(i, played, actions, gains)
-				if s.work += 20 * int64(s.runs); !s.spend() {
+				if s.Work += 20 * int64(s.runs); !s.Settle() {
 					return false
 				}
 			}
@@ -67,7 +67,7 @@ func (s *simulator) findAfter(decision factor.Var, w *window, changed []bool) {
 	clear(changed)
 	changed[s.At(decision)] = true
 	touches := func(scope factor.Scope) bool {
-		s.work += int64(20 + 6*len(scope))
+		s.Work += int64(20 + 6*len(scope))
 		return slices.ContainsFunc(scope, func(v factor.Var) bool { return changed[s.At(v)] })
 	}
 	for i := s.At(decision) + 1; i < len(s.Nodes); i++ {

@@ -39,7 +39,7 @@ func (s *simulator) estimate(runs int) Estimate {
 			sum, squares = sum+deviation, squares+float64(deviation*deviation)
 		}
 		s.countHazards(r)
-		s.work += 4 * int64(s.runs)
+		s.Work += 4 * int64(s.runs)
 		count += float64(s.runs)
 		return count < float64(runs)
 	})

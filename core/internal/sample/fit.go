@@ -58,13 +58,13 @@ func (f *fit) explain(vars factor.Scope, suggested []factor.Scope, tries int) bo
 	f.consider(suggested)
 	const rounds = 5
 	for range rounds {
-		if f.budget.Stopped() != "" || !f.consider(f.extensions(vars, tries/rounds)) {
+		if f.Budget.Stopped() != "" || !f.consider(f.extensions(vars, tries/rounds)) {
 			break
 		}
 		f.backfit()
 	}
 	f.backfit()
-	return f.spend()
+	return f.Settle()
 }
 
 // extensions pairs the strongest features with the strongest variables.
@@ -117,7 +117,7 @@ func (f *fit) consider(scopes []factor.Scope) bool {
 	var candidates []*feature
 	noise := f.noise()
 	for _, scope := range scopes {
-		if !f.affords(scope) || !f.spend() {
+		if !f.affords(scope) || !f.Settle() {
 			continue
 		}
 		if g := f.newFeature(scope); f.test(g, noise) {
@@ -126,7 +126,7 @@ func (f *fit) consider(scopes []factor.Scope) bool {
 	}
 	lean.Sort(candidates, func(a, b *feature) int { return cmp.Compare(b.strength, a.strength) })
 	for i, g := range candidates {
-		if f.spend() && (i == 0 || f.test(g, f.noise())) {
+		if f.Settle() && (i == 0 || f.test(g, f.noise())) {
 			f.admit(g, false)
 		}
 	}
@@ -136,7 +136,7 @@ func (f *fit) consider(scopes []factor.Scope) bool {
 func (f *fit) newFeature(scope factor.Scope) *feature {
 	g := &feature{lookup: f.newLookup(scope, nil), counts: make([]float64, scope.Len())}
 	kernel.Scatter(g.counts, g.rows(f.stored, f.index), f.weights)
-	f.work += 2 * g.cost(len(f.index))
+	f.Work += 2 * g.cost(len(f.index))
 	return g
 }
 
@@ -144,7 +144,7 @@ func (f *fit) newFeature(scope factor.Scope) *feature {
 func (f *fit) noise() (sum float64) {
 	for _, residuals := range f.residuals {
 		sum += kernel.Dot(residuals, residuals)
-		f.work += int64(len(residuals) / 2)
+		f.Work += int64(len(residuals) / 2)
 	}
 	return sum / float64(len(f.index)*len(f.residuals))
 }
@@ -152,14 +152,14 @@ func (f *fit) noise() (sum float64) {
 func (f *fit) sums(g *feature, rows []int32, target int) []float64 {
 	sums := make([]float64, len(g.counts))
 	kernel.Scatter(sums, rows, f.residuals[target])
-	f.work += int64(2*len(rows) + 10*len(sums))
+	f.Work += int64(2*len(rows) + 10*len(sums))
 	return sums
 }
 
 // test reports whether a feature explains significantly more than noise would.
 func (f *fit) test(g *feature, noise float64) bool {
 	rows := g.rows(f.stored, f.index)
-	f.work += g.cost(len(rows))
+	f.Work += g.cost(len(rows))
 	explained, freedom := 0.0, 0.0
 	for target := range f.residuals {
 		for row, sum := range f.sums(g, rows, target) {
@@ -198,7 +198,7 @@ func (f *fit) refit(g *feature) {
 			}
 			points[row] -= changes[row]
 		}
-		f.work += g.cost(len(rows))
+		f.Work += g.cost(len(rows))
 		if f.mixture == nil {
 			kernel.Gather(f.residuals[target], rows, changes)
 			continue
@@ -207,13 +207,13 @@ func (f *fit) refit(g *feature) {
 		kernel.Gather(f.changes, rows, changes)
 		multiply(f.changes, f.weights)
 		kernel.AddScaled(f.residuals[target], f.changes, 1)
-		f.work += 2 * int64(len(rows))
+		f.Work += 2 * int64(len(rows))
 	}
 }
 
 func (f *fit) backfit() {
 	for _, g := range f.features {
-		if f.spend() {
+		if f.Settle() {
 			f.refit(g)
 		}
 	}

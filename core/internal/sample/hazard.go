@@ -62,7 +62,7 @@ func (s *simulator) findHazards(marginals [][]float64) (h hazards) {
 			}
 		}
 		h.all = append(h.all, &hazard{lookup: u, stakes: stakes})
-		s.work += 200 + 20*int64(len(stakes))
+		s.Work += 200 + 20*int64(len(stakes))
 	}
 	largest := make(map[*hazard]float64, len(h.all))
 	for _, candidate := range h.all {
@@ -88,10 +88,10 @@ func (s *simulator) pilot() (counts [][]float64, totals []float64) {
 	s.simulate(func(r Runs) bool {
 		for i := range counts {
 			kernel.Scatter(counts[i], s.utilities[i].rows(r.States, s.index), r.Weights)
-			s.work += 2 * s.utilities[i].cost(s.runs)
+			s.Work += 2 * s.utilities[i].cost(s.runs)
 		}
 		totals = append(totals, r.Totals...)
-		s.work += 100 * int64(s.runs)
+		s.Work += 100 * int64(s.runs)
 		return len(totals) < pilotRuns
 	})
 	return counts, totals
@@ -116,7 +116,7 @@ func (s *simulator) countHazards(r Runs) {
 		cells := h.rows(r.States, s.index)
 		kernel.Scatter(h.sums, cells, r.Weights)
 		kernel.Scatter(h.squares, cells, squares)
-		s.work += 3 * h.cost(s.runs)
+		s.Work += 3 * h.cost(s.runs)
 	}
 }
 

@@ -136,7 +136,7 @@ func newLearner(d *diagram.Diagram, unit float64, seed uint64, b *budget.Budget)
 		quotaWon: map[int]bool{}, masks: masksOf(d), mentions: make([][]*factor.Table, len(d.Nodes)), seen: graph.NewSet(d),
 	}
 	l.baseline, l.deviation, l.view = l.newBatch(l.runs), l.newBatch(l.runs), make(batch, len(d.Nodes))
-	l.work += 2000 * int64(len(d.Nodes))
+	l.Work += 2000 * int64(len(d.Nodes))
 	for _, t := range slices.Concat(d.Utilities, d.Tables()) {
 		for _, v := range t.Scope {
 			l.mentions[d.At(v)] = append(l.mentions[d.At(v)], t)
@@ -163,27 +163,21 @@ func newLearner(d *diagram.Diagram, unit float64, seed uint64, b *budget.Budget)
 
 func (l *learner) findSegments() {
 	l.segments = make([]segment, len(l.stages))
-	levels := slices.Repeat([]int{-1}, len(l.Nodes))
+	// A node's level is one more than the last stage that it depends on.
+	levels := make([]int, len(l.Nodes))
 	for stage, decisions := range l.stages {
 		for _, v := range decisions {
-			levels[l.At(v)] = stage
+			levels[l.At(v)] = stage + 1
 		}
-	}
-	levelOf := func(scope factor.Scope) int {
-		level := -1
-		for _, v := range scope {
-			level = max(level, levels[l.At(v)])
-		}
-		return level
 	}
 	for i := range l.Nodes {
-		if levels[i] = max(levels[i], levelOf(l.Nodes[i].Parents)); levels[i] >= 0 {
-			l.segments[levels[i]].nodes = append(l.segments[levels[i]].nodes, int32(i))
+		if levels[i] = max(levels[i], l.Latest(l.Nodes[i].Parents, levels)); levels[i] > 0 {
+			l.segments[levels[i]-1].nodes = append(l.segments[levels[i]-1].nodes, int32(i))
 		}
 	}
 	for u, t := range l.Utilities {
-		if level := levelOf(t.Scope); level >= 0 {
-			l.segments[level].utilities = append(l.segments[level].utilities, u)
+		if level := l.Latest(t.Scope, levels); level > 0 {
+			l.segments[level-1].utilities = append(l.segments[level-1].utilities, u)
 		}
 	}
 }
@@ -241,9 +235,9 @@ func (l *learner) store(slip float64) bool {
 					states[i][run] = noise % l.Nodes[i].Size
 				}
 			}
-			l.work += 3 * int64(l.runs)
+			l.Work += 3 * int64(l.runs)
 		}
-		if !l.spend() {
+		if !l.Settle() {
 			return false
 		}
 	}

@@ -38,7 +38,7 @@ type tilt struct {
 func (s *simulator) propose(proposals []proposal) {
 	const cellBytes, cellWork, assuredBytes = 64, 250, 1 << 16
 	s.mixture = nil
-	cells := min(max(s.budget.Room()/4, assuredBytes)/cellBytes, s.aimingWork()/cellWork)
+	cells := min(max(s.Budget.Room()/4, assuredBytes)/cellBytes, s.aimingWork()/cellWork)
 	for i, n := range s.Nodes {
 		c := &s.chances[i]
 		c.tilt = nil
@@ -80,7 +80,7 @@ func (s *simulator) newTilt(node int, proposals []proposal) *tilt {
 			}
 		}
 		all, t.logRatios = append(all, table...), append(t.logRatios, ratios)
-		s.work += 300 + 80*int64(len(table))
+		s.Work += 300 + 80*int64(len(table))
 	}
 	if !differs {
 		return nil
@@ -97,7 +97,7 @@ func (s *simulator) addLogRatios(sums logRatios, nodes []int32, states batch) {
 			for k, ratios := range t.logRatios {
 				kernel.Gather(sums[k], cells, ratios)
 			}
-			s.work += int64(len(sums)) * t.family.cost(s.runs)
+			s.Work += int64(len(sums)) * t.family.cost(s.runs)
 		}
 	}
 }
@@ -119,7 +119,7 @@ func (s *simulator) weights(weights []float64, before logRatios, nodes []int32, 
 		}
 		weights[run] = 1 / density
 	}
-	s.work += int64(2*len(nodes) + 40*len(weights)*len(m.logRatios))
+	s.Work += int64(2*len(nodes) + 40*len(weights)*len(m.logRatios))
 }
 
 func multiply(values, by []float64) {

@@ -77,13 +77,13 @@ func (s *simulator) act(p *policy, states batch) {
 		for run, noise := range s.noise[p.node] {
 			states[p.node][run] = noise % s.Nodes[p.node].Size
 		}
-		s.work += 4 * int64(s.runs)
+		s.Work += 4 * int64(s.runs)
 	case p.Choices != nil:
 		actions := states[p.node]
 		for run, row := range p.choices.rows(states, s.index) {
 			actions[run] = p.Choices.Actions[row]
 		}
-		s.work += p.choices.cost(s.runs) + 2*int64(s.runs)
+		s.Work += p.choices.cost(s.runs) + 2*int64(s.runs)
 	case p.Quota == nil:
 		s.weigh(p, states, states[p.node])
 	case p.leads:
@@ -104,7 +104,7 @@ func (s *simulator) weigh(p *policy, states batch, best []int32) {
 		for i := range p.scores {
 			if sc := &p.scores[i]; sc.points[action] != nil {
 				kernel.Gather(sums, sc.rows(states, s.index), sc.points[action])
-				s.work += sc.cost(s.runs)
+				s.Work += sc.cost(s.runs)
 			}
 		}
 		if p.gain != nil && action == p.Default {
@@ -112,7 +112,7 @@ func (s *simulator) weigh(p *policy, states batch, best []int32) {
 		}
 		if action > 0 {
 			kernel.KeepHigher(top, best, sums, action)
-			s.work += int64(s.runs)
+			s.Work += int64(s.runs)
 		}
 	}
 	if p.gain != nil {
@@ -146,6 +146,6 @@ func (s *simulator) applyQuota(group []*policy, states batch) {
 				states[p.node][run], p.gain[run] = p.best[run], math.Inf(-1)
 			}
 		}
-		s.work += int64(s.runs * (4 + len(group)))
+		s.Work += int64(s.runs * (4 + len(group)))
 	}
 }

@@ -64,7 +64,7 @@ func (l *learner) below(w window, decision factor.Var) (part window) {
 			part.tables = append(part.tables, t)
 		}
 	}
-	l.work += 150 * int64(len(w.nodes)+len(w.tables))
+	l.Work += 150 * int64(len(w.nodes)+len(w.tables))
 	return part
 }
 
@@ -81,7 +81,7 @@ func (l *learner) replay(w window, runs int, visit func(states batch, start int)
 		}
 		l.shuffle(w.nodes)
 		l.play(w.nodes, states)
-		if visit(states, start); !l.spend() {
+		if visit(states, start); !l.Settle() {
 			return false
 		}
 	}
@@ -96,7 +96,7 @@ func (l *learner) inputsOf(w window) (inputs []int32) {
 	for _, t := range w.tables {
 		inputs = append(inputs, t.nodes...)
 	}
-	l.work += 60 * int64(len(inputs))
+	l.Work += 60 * int64(len(inputs))
 	slices.Sort(inputs)
 	return slices.DeleteFunc(slices.Compact(inputs), func(i int32) bool {
 		_, inside := slices.BinarySearch(w.nodes, i)
@@ -188,7 +188,7 @@ func (l *learner) advantages(w window, g group, runs int, unseen bool) [][][]flo
 			for _, i := range part.nodes {
 				states[i] = l.baseline[i]
 			}
-			l.work += int64(4 * l.runs * len(gains[m]))
+			l.Work += int64(4 * l.runs * len(gains[m]))
 		}
 	})
 	if !ok {

@@ -37,7 +37,7 @@ func (l *learner) improve(w window, g group) bool {
 		}
 		for _, t := range w.tables {
 			if l.sees(v, t) {
-				rule.Scores = append(rule.Scores, factor.Now(factor.Onto(t.scope.Without(v).With(v), factor.Of(factor.Given(t.scope, t.values))), l.budget))
+				rule.Scores = append(rule.Scores, factor.Now(factor.Onto(t.scope.Without(v).With(v), factor.Of(factor.Given(t.scope, t.values))), l.Budget))
 			}
 		}
 		if mask := l.masks[v]; mask != nil {
@@ -111,6 +111,6 @@ func (l *learner) around(decision factor.Var, most int) (near neighbourhood) {
 			near.vars = append(near.vars, v)
 		}
 	}
-	l.work += 200 * int64(len(met))
+	l.Work += 200 * int64(len(met))
 	return near
 }

@@ -17,7 +17,7 @@ type batch [][]int32
 // A simulator takes a batch of runs through a diagram, one node at a time.
 type simulator struct {
 	*diagram.Diagram
-	budget *budget.Budget
+	budget.Account
 	// runs is the length of a batch.
 	runs      int
 	chances   []chance
@@ -32,7 +32,6 @@ type simulator struct {
 
 	index, zeros []int32
 	points       [2][]float64
-	work         int64
 }
 
 // A lookup finds each run's row of a table.
@@ -54,7 +53,7 @@ func newSimulator(d *diagram.Diagram, seed uint64, b *budget.Budget) *simulator 
 	// A state of a batch has its noise, and is held up to three times.
 	const longest, stateBytes = 256, 16
 	allStates := int(min(b.Room()/8, 32<<20)) / stateBytes
-	s := &simulator{Diagram: d, budget: b, chances: make([]chance, len(d.Nodes)), policies: make([]*policy, len(d.Nodes)), seed: seed}
+	s := &simulator{Diagram: d, Account: budget.Account{Budget: b}, chances: make([]chance, len(d.Nodes)), policies: make([]*policy, len(d.Nodes)), seed: seed}
 	for s.runs = longest; s.runs > kernel.Lanes && s.runs*len(d.Nodes) > allStates; {
 		s.runs /= 2
 	}
@@ -71,7 +70,7 @@ func newSimulator(d *diagram.Diagram, seed uint64, b *budget.Budget) *simulator 
 		if owner, shared := owners[&values[0]]; shared && d.Nodes[owner].Size == n.Size && len(d.Nodes[owner].Table.Values) == len(values) {
 			s.chances[i] = s.chances[owner]
 			s.chances[i].lookup = s.newLookup(n.Parents, nil)
-			s.work += 500
+			s.Work += 500
 		} else {
 			s.chances[i], owners[&values[0]] = s.newChance(n), i
 		}
@@ -115,7 +114,7 @@ func (s *simulator) thresholdsOf(table []float64, states int) [][]int32 {
 			thresholds[row] = int32(min(int64(sum*noiseRange+0.5), noiseRange) - 1)
 		}
 	}
-	s.work += 500 + 6*int64(len(table))
+	s.Work += 500 + 6*int64(len(table))
 	return all
 }
 
@@ -134,19 +133,12 @@ func (l *lookup) rows(states batch, scratch []int32) []int32 {
 // cost is the work of finding and using the rows of some runs.
 func (l *lookup) cost(runs int) int64 { return int64(60 + 15*len(l.nodes) + runs*(len(l.nodes)+4)/6) }
 
-// spend settles the work done so far, and reports whether more may follow.
-func (s *simulator) spend() bool {
-	work := s.work
-	s.work = 0
-	return s.budget.Spend(work)
-}
-
 // shuffle draws new noise for some nodes.
 func (s *simulator) shuffle(nodes []int32) {
 	for _, i := range nodes {
 		if !s.chances[i].certain {
 			s.seed = kernel.Noise(s.noise[i], s.seed)
-			s.work += int64(s.runs)
+			s.Work += int64(s.runs)
 		}
 	}
 }
@@ -172,7 +164,7 @@ func (s *simulator) draw(i int32, states batch) {
 		rows, all = s.index, c.tilt.thresholds
 		kernel.AddMultiple(rows, s.mixture.sources, int32(c.scope.Len()))
 	}
-	s.work += c.cost(s.runs) + int64(s.runs*min(len(all), mostPasses)/2)
+	s.Work += c.cost(s.runs) + int64(s.runs*min(len(all), mostPasses)/2)
 	if len(all) <= mostPasses {
 		clear(drawn)
 		for _, thresholds := range all {
@@ -190,7 +182,7 @@ func (s *simulator) draw(i int32, states batch) {
 func (s *simulator) add(sums []float64, tables []lookup, states batch) {
 	for i := range tables {
 		kernel.Gather(sums, tables[i].rows(states, s.index), tables[i].values)
-		s.work += tables[i].cost(s.runs)
+		s.Work += tables[i].cost(s.runs)
 	}
 }
 
@@ -215,6 +207,6 @@ func (s *simulator) simulate(visit func(Runs) bool) {
 			s.weights(r.Weights, nil, nodes, r.States)
 		}
 		more = visit(r)
-		more = s.spend() && more
+		more = s.Settle() && more
 	}
 }

@@ -43,9 +43,9 @@ func Tabulate(d *diagram.Diagram, strategy diagram.Strategy, work float64, b *bu
 			}
 			s.act(p, states)
 			actions = append(actions, states[s.At(v)]...)
-			s.work += int64(6 * s.runs * len(scope))
+			s.Work += int64(6 * s.runs * len(scope))
 		}
-		s.spend()
+		s.Settle()
 		tables[v] = diagram.Choosing(scope, actions[:scope.Len()])
 	}
 	return tables, all

@@ -33,11 +33,11 @@ func (l *learner) improveTied(w window, g group, first bool) ([]group, bool) {
 			inTurn, inTurnReturns = l.playing(g.members), l.trialRuns(w, 4*l.runs)
 		}
 	}
-	rationed := l.spend() && l.improve(w, g) && l.ration(w, g)
+	rationed := l.Settle() && l.improve(w, g) && l.ration(w, g)
 	// Rules learned in turn clash now and then in states that no stored run has, so they must win plainly.
 	turnsWin := inTurnReturns != nil && plainlyAbove(inTurnReturns, l.trialRuns(w, 4*l.runs))
 	switch {
-	case !l.spend():
+	case !l.Settle():
 		// Rules that are only partly learned can be far worse than constant actions.
 		maps.Copy(l.strategy, constant)
 		return nil, false
@@ -86,7 +86,7 @@ func (l *learner) hold(members factor.Scope, action func(member int) int32) {
 		held[v] = diagram.Always(int(min(action(m), v.Size-1)))
 	}
 	l.adopt(members, held)
-	l.work += 500 * int64(len(members))
+	l.Work += 500 * int64(len(members))
 }
 
 // trial is the mean return of a window on a few stored runs, always with the same noise.

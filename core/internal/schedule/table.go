@@ -71,8 +71,6 @@ type row struct {
 	underRecall bool
 	// underSharing marks one that is valid where Part.Shares is set.
 	underSharing bool
-	// amongMany marks an opening that runs only where there are other parts to come.
-	amongMany bool
 	// workPerNode, if set, caps an opening's work.
 	workPerNode int64
 	// provesAlone marks a method that can end in a proof without a junction tree.
@@ -92,17 +90,14 @@ var table = []row{
 	{stage: opening, method: junctionTree{room: 0.9}, shares: shares{0, 1, 1, 0}, underSharing: true},
 	{stage: opening, method: sample.Floor{}, shares: shares{0.3, 0, 0, 0}, underRecall: true, underSharing: true, workPerNode: 20_000},
 	{stage: opening, method: search.Soluble{}, shares: always},
-	// One of many parts is often tiny, and then pruning ends before the other methods would be set up.
-	{stage: opening, method: proof.Dominance{}, shares: shares{1, 1, 0, 1}, amongMany: true, workPerNode: 10_000},
 
 	// The first bound is worth nothing until it ends, which is soon in all but the largest models.
 	{stage: anytime, method: bound.First{}, shares: shares{12, 12, 12, 12}, underRecall: true, underSharing: true},
 	// Where beliefs apply they do best by far, and they end at once where the interface is too wide.
 	{stage: anytime, method: belief.Solver{}, shares: shares{40, 40, 0, 20}, underRecall: true, provesAlone: true},
-	// Larger shares for teams starve the search with less sight, which does best on Dec-Tiger at 100 steps.
+	// Over a long horizon a team does best with little memory, so the searches for tables keep their turns.
 	{stage: anytime, method: team.Search{}, shares: shares{6, 20, 0, 6}, underRecall: true, provesAlone: true},
 	{stage: anytime, method: team.Controllers{}, shares: shares{4, 0, 0, 0}, underRecall: true},
-	// With this share, the twelve mazes reach their best known values in three seconds.
 	{stage: anytime, method: search.Iterated{Fruitless: search.Endless}, shares: shares{4, 0, 0, 0}, underSharing: true},
 	// Where only a bound or its proof is wanted, a good strategy is just a means to prune.
 	{stage: anytime, method: search.Iterated{Fruitless: 5}, shares: shares{0, 0.5, 0, 0.5}, underSharing: true},
@@ -111,10 +106,8 @@ var table = []row{
 	{stage: anytime, method: anneal.Constants{}, shares: shares{2, 0, 0, 0}, underRecall: true},
 	{stage: anytime, method: sample.Learner{}, shares: shares{3, 0, 0, 0}, underRecall: true},
 	{stage: anytime, method: sample.HillClimb{}, shares: shares{2, 0, 0, 0}, underRecall: true, underSharing: true},
-	// Pruning either ends soon or gives up.
-	{stage: anytime, method: proof.Dominance{}, shares: shares{0.5, 0.5, 0, 0.5}},
 	{stage: anytime, method: conflict.Search{}, shares: shares{12, 6, 0, 6}, underSharing: true},
-	// The twin needs this share to build its chain for the grid with default work.
+	// The twin gains nothing until its chain is built, which may take a quarter of its share.
 	{stage: anytime, method: belief.Twin{}, shares: shares{3, 1, 0, 3}, underRecall: true, underSharing: true},
 	{stage: anytime, method: proof.BranchAndBound{}, shares: shares{3, 2, 0, 2}},
 	{stage: anytime, method: bound.Tightening{}, shares: shares{3, 1, 0, 3}, underRecall: true, underSharing: true},

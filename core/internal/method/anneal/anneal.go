@@ -52,8 +52,7 @@ func (Constants) Run(p *method.Part, b *budget.Budget) {
 type search struct {
 	*diagram.Diagram
 	random *rand.Rand
-	budget *budget.Budget
-	work   int64
+	budget.Account
 
 	actions []int32
 	scores  [][]float64
@@ -68,7 +67,7 @@ type link struct{ decision, utility, stride int }
 
 func newSearch(d *diagram.Diagram, random *rand.Rand, b *budget.Budget) *search {
 	s := &search{
-		Diagram: d, random: random, budget: b, actions: make([]int32, len(d.Nodes)), scores: make([][]float64, len(d.Nodes)),
+		Diagram: d, random: random, Account: budget.Account{Budget: b}, actions: make([]int32, len(d.Nodes)), scores: make([][]float64, len(d.Nodes)),
 		cells: make([]int, len(d.Utilities)), links: make([][]link, len(d.Nodes)), members: make([][]link, len(d.Utilities)),
 	}
 	for i, n := range d.Nodes {
@@ -99,7 +98,7 @@ func (s *search) add(l link, sign float64) {
 	for action := range s.scores[l.decision] {
 		s.scores[l.decision][action] += sign * values[cell+action*l.stride]
 	}
-	s.work += int64(24 + 3*len(s.scores[l.decision]))
+	s.Work += int64(24 + 3*len(s.scores[l.decision]))
 }
 
 func (s *search) move(decision int, action int32) {
@@ -119,12 +118,6 @@ func (s *search) addToOthers(own link, sign float64) {
 	}
 }
 
-func (s *search) spend() bool {
-	work := s.work
-	s.work = 0
-	return s.budget.Spend(work)
-}
-
 // descend gives each decision its best action, until none changes.
 func (s *search) descend() {
 	const mostSweeps = 20
@@ -136,9 +129,9 @@ func (s *search) descend() {
 				s.move(i, int32(best))
 				changed = true
 			}
-			s.work += int64(10 + 3*len(scores))
+			s.Work += int64(10 + 3*len(scores))
 		}
-		changed = s.spend() && changed
+		changed = s.Settle() && changed
 	}
 }
 
@@ -159,7 +152,7 @@ func (s *search) typicalBarrier() float64 {
 // cool makes some sweeps of Metropolis moves, from a temperature at which a typical barrier is often crossed down to one at which none is.
 func (s *search) cool(barrier float64, sweeps int) {
 	const hottest, halvings = 0.5, 4
-	for sweep := 0; sweep < sweeps && s.spend(); sweep++ {
+	for sweep := 0; sweep < sweeps && s.Settle(); sweep++ {
 		temperature := hottest * barrier * math.Exp2(-halvings*float64(sweep)/float64(sweeps))
 		for i, scores := range s.scores {
 			action := s.random.Int32N(int32(len(scores) - 1))
@@ -170,7 +163,7 @@ func (s *search) cool(barrier float64, sweeps int) {
 				s.move(i, action)
 			}
 		}
-		s.work += 35 * int64(len(s.scores))
+		s.Work += 35 * int64(len(s.scores))
 	}
 }
 
@@ -178,7 +171,7 @@ func (s *search) value() (sum float64) {
 	for u, t := range s.Utilities {
 		sum += t.Values[s.cells[u]]
 	}
-	s.work += 4 * int64(len(s.Utilities))
+	s.Work += 4 * int64(len(s.Utilities))
 	return sum
 }
 
@@ -187,6 +180,6 @@ func (s *search) strategy() diagram.Strategy {
 	for i, n := range s.Nodes {
 		strategy[n.Var] = diagram.Always(int(s.actions[i]))
 	}
-	s.work += 300 * int64(len(s.Nodes))
+	s.Work += 300 * int64(len(s.Nodes))
 	return strategy
 }

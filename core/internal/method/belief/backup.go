@@ -10,25 +10,25 @@ import (
 
 // successors shows visit each outcome of an action that can follow a belief, with its probability
 // and the next belief. That lies in scratch space, which the next outcome overwrites.
-func (s *solver) successors(a *action, belief []float64, visit func(outcome int, probability float64, next []float64)) {
-	middle := cleared(&s.middle, a.middle)
-	chain.Forward(middle, a.moves, belief)
-	s.work += int64(50 + chain.EntryWork*len(a.moves))
-	for i := range a.outcomes {
-		o := &a.outcomes[i]
-		next, probability := cleared(&s.next, o.next.states()), 0.0
-		for _, e := range o.entries {
+func (s *solver) successors(at *stage, a *chain.Action, belief []float64, visit func(outcome int, probability float64, next []float64)) {
+	middle := cleared(&s.middle, a.Middle)
+	chain.Forward(middle, a.Moves, belief)
+	s.Work += int64(50 + chain.EntryWork*len(a.Moves))
+	for i := range a.Outcomes {
+		o := &a.Outcomes[i]
+		next, probability := cleared(&s.next, at.later[o.Next].States()), 0.0
+		for _, e := range o.Entries {
 			p := float64(middle[e.From] * e.P)
 			next[e.To], probability = next[e.To]+p, probability+p
 		}
-		s.work += int64(30 + chain.EntryWork*len(o.entries))
+		s.Work += int64(30 + chain.EntryWork*len(o.Entries))
 		// Anything rarer is lost to rounding anyway, and its inverse would overflow.
 		if probability > 1e-300 {
 			scale := 1 / probability
 			for state := range next {
 				next[state] *= scale
 			}
-			s.work += int64(60 + 2*len(next))
+			s.Work += int64(60 + 2*len(next))
 			visit(i, probability, next)
 		}
 	}
@@ -36,23 +36,23 @@ func (s *solver) successors(a *action, belief []float64, visit func(outcome int,
 
 // newPlan values an action that some plans follow.
 func (s *solver) newPlan(at *stage, action int32, next []*plan) *plan {
-	a := &at.actions[action]
-	middle := cleared(&s.middle, a.middle)
-	for i, o := range a.outcomes {
-		chain.Backward(middle, o.entries, next[i].values)
-		s.work += int64(10 + chain.EntryWork*len(o.entries))
+	a := &at.Actions[action]
+	middle := cleared(&s.middle, a.Middle)
+	for i, o := range a.Outcomes {
+		chain.Backward(middle, o.Entries, next[i].values)
+		s.Work += int64(10 + chain.EntryWork*len(o.Entries))
 	}
 	s.plans++
-	p := &plan{values: slices.Clone(a.rewards), action: action, next: next, id: s.plans}
-	chain.Backward(p.values, a.moves, middle)
-	s.work += int64(400 + chain.EntryWork*len(a.moves))
-	s.claim(100 + 8*(len(p.values)+len(next)))
+	p := &plan{values: slices.Clone(a.Rewards), action: action, next: next, id: s.plans}
+	chain.Backward(p.values, a.Moves, middle)
+	s.Work += int64(400 + chain.EntryWork*len(a.Moves))
+	s.Bytes += float64(100 + 8*(len(p.values)+len(next)))
 	return p
 }
 
 // newPoint starts from the bounds that a stage has at a belief.
 func (s *solver) newPoint(at *stage, key uint64, belief []float64) *point {
-	numbers := make([]float64, len(belief)+len(at.actions))
+	numbers := make([]float64, len(belief)+len(at.Actions))
 	p := &point{belief: numbers[:len(belief)], ceilings: numbers[len(belief):]}
 	copy(p.belief, belief)
 	p.best, p.lower = s.lowerAt(at, belief)
@@ -68,8 +68,8 @@ func (s *solver) newPoint(at *stage, key uint64, belief []float64) *point {
 		p.ceilings[action] = max(p.ceilings[action], s.sums[i])
 	}
 	at.points[key] = p
-	s.work += 500
-	s.claim(at.pointBytes())
+	s.Work += 500
+	s.Bytes += float64(at.pointBytes())
 	return p
 }
 
@@ -80,12 +80,12 @@ func (s *solver) backUp(at *stage, p *point) {
 	}
 	// The most promising action comes first, since its value may rule the others out.
 	first, best, bestValue := slices.Index(p.ceilings, slices.Max(p.ceilings)), -1, math.Inf(-1)
-	for k := range at.actions {
-		action := (first + k) % len(at.actions)
+	for k := range at.Actions {
+		action := (first + k) % len(at.Actions)
 		if p.ceilings[action] < max(p.lower, bestValue) {
 			continue
 		}
-		lower, upper := s.look(&at.actions[action], p)
+		lower, upper := s.look(at, &at.Actions[action], p)
 		if s.aim == atBound {
 			p.ceilings[action] = min(p.ceilings[action], upper)
 		}
@@ -106,10 +106,10 @@ func (s *solver) backUp(at *stage, p *point) {
 
 // backUpCorners lowers the corners, on which all interpolation rests. They take turns, a few for each sweep's points.
 func (s *solver) backUpCorners(at *stage) {
-	corner := make([]float64, at.states())
-	for range min(at.states(), 2+len(at.selected)/4) {
+	corner := make([]float64, at.States())
+	for range min(at.States(), 2+len(at.selected)/4) {
 		state := at.nextCorner
-		at.nextCorner, corner[state] = (state+1)%at.states(), 1
+		at.nextCorner, corner[state] = (state+1)%at.States(), 1
 		p := at.points[keyOf(corner)]
 		if p == nil {
 			p = s.newPoint(at, keyOf(corner), corner)
@@ -123,25 +123,25 @@ func (s *solver) backUpCorners(at *stage) {
 }
 
 // look bounds an action at a point, from above only if the sweep aims at that, and leaves the best plan for each of its outcomes in following.
-func (s *solver) look(a *action, p *point) (lower, upper float64) {
+func (s *solver) look(from *stage, a *chain.Action, p *point) (lower, upper float64) {
 	s.following = s.following[:0]
-	for _, o := range a.outcomes {
-		s.following = append(s.following, o.next.plans[0])
+	for _, o := range a.Outcomes {
+		s.following = append(s.following, from.later[o.Next].plans[0])
 	}
-	lower = kernel.Dot(p.belief, a.rewards)
+	lower = kernel.Dot(p.belief, a.Rewards)
 	upper = lower
-	s.successors(a, p.belief, func(outcome int, probability float64, belief []float64) {
-		at := a.outcomes[outcome].next
+	s.successors(from, a, p.belief, func(outcome int, probability float64, belief []float64) {
+		at := from.later[a.Outcomes[outcome].Next]
 		var best *plan
 		var low, high float64
 		var near *point
-		if s.aim == atBound || len(a.outcomes) <= 2 {
+		if s.aim == atBound || len(a.Outcomes) <= 2 {
 			near = at.points[keyOf(belief)]
-			s.work += int64(40 + 3*len(belief))
+			s.Work += int64(40 + 3*len(belief))
 		}
 		if near != nil && (near.sweep == s.sweeps || !s.open(near)) {
 			best, low, high = near.best, kernel.Dot(belief, near.best.values), at.upperNear(near, belief)
-			s.work += int64(40 + 6*len(belief))
+			s.Work += int64(40 + 6*len(belief))
 		} else if best, low = s.lowerAt(at, belief); s.aim == atBound {
 			high = s.upperAt(at, belief)
 			if near != nil {
@@ -159,7 +159,7 @@ func (s *solver) look(a *action, p *point) (lower, upper float64) {
 func (s *solver) planFor(at *stage, action int32, next []*plan) *plan {
 	key := uint64(action)
 	for _, p := range next {
-		key = (key ^ key>>31 + p.id) * 0x9e3779b97f4a7c15
+		key = kernel.Hash(key, p.id)
 	}
 	if made := s.made[key]; made != nil && made.action == action && slices.Equal(made.next, next) {
 		return made

@@ -43,7 +43,6 @@ type solver struct {
 	steps  []chain.Step
 	layers [][]*stage
 	scanner
-	budget *budget.Budget
 	random *rand.Rand
 	root   *point
 	aim    aim
@@ -53,9 +52,6 @@ type solver struct {
 	made  map[uint64]*plan
 	// negligible is a gap that is not worth closing.
 	negligible float64
-	// held is the memory claimed, and owed what has been allocated since.
-	held, owed  float64
-	outOfMemory bool
 
 	// The rest is scratch space.
 	middle, next, arena []float64
@@ -66,15 +62,16 @@ type solver struct {
 
 func run(p *method.Part, b *budget.Budget) {
 	steps, playable := stepsOf(p.Diagram, p.Sight)
-	c := chain.New(p.Diagram, steps, true, b)
+	c, bytes := chain.New(p.Diagram, steps, true, b)
 	if c == nil {
 		return
 	}
-	widest := widestOf(c)
-	s := &solver{steps: steps, layers: layersOf(c), scanner: newScanner(widest), budget: b, random: rand.New(rand.NewPCG(p.Random.Uint64(), 0)), held: c.Bytes, made: map[uint64]*plan{}, places: map[placed]int{}}
+	layers, widest := layersOf(c)
+	s := &solver{steps: steps, layers: layers, scanner: newScanner(widest), random: rand.New(rand.NewPCG(p.Random.Uint64(), 0)), made: map[uint64]*plan{}, places: map[placed]int{}}
+	s.Budget, s.Bytes = b, bytes
 	defer func() {
-		b.Release(s.held)
-		p.Cramped = p.Cramped || s.outOfMemory
+		s.Release(0)
+		p.Cramped = p.Cramped || s.OutOfMemory
 	}()
 	if !s.start() {
 		return
@@ -98,9 +95,9 @@ func run(p *method.Part, b *budget.Budget) {
 		if 3*pace.bytes > b.Room() {
 			s.forget()
 		}
-		start, held, before := b.Spent(), s.held, *s.root
+		start, held, before := b.Spent(), s.Bytes, *s.root
 		whole, ok := s.sweep(pace.next(float64(b.Left()), b.Room()))
-		pace.bytes = s.held - held
+		pace.bytes = s.Bytes - held
 		if !ok {
 			return
 		}
@@ -140,15 +137,15 @@ func (s *solver) sweep(width int) (whole, ok bool) {
 			}
 			clear(s.made)
 			for _, p := range at.selected {
-				if s.backUp(at, p); !s.spend() {
+				if s.backUp(at, p); !s.Settle() {
 					return false, false
 				}
 			}
 			if s.aim == atBound {
 				s.backUpCorners(at)
-				s.work += at.keepAnchors(s.sweeps)
+				s.Work += at.keepAnchors(s.sweeps)
 			}
-			s.work += at.keepPlans()
+			s.Work += at.keepPlans()
 			at.selected = at.selected[:0]
 		}
 	}
@@ -166,26 +163,8 @@ func (s *solver) forget() {
 				at.points[keyOf(p.belief)] = p
 			}
 			freed -= len(at.points) * at.pointBytes()
-			s.work += int64(len(at.anchors) * (40 + 3*at.states()))
+			s.Work += int64(len(at.anchors) * (40 + 3*at.States()))
 		}
 	}
-	released := min(float64(freed), s.held)
-	s.budget.Release(released)
-	s.held -= released
-}
-
-func (s *solver) claim(bytes int) { s.owed += float64(bytes) }
-
-// spend settles the work and memory used so far, and reports whether more may follow.
-func (s *solver) spend() bool {
-	const worthClaiming = 1 << 16
-	if s.owed > worthClaiming {
-		if s.outOfMemory = !s.budget.Reserve(s.owed); s.outOfMemory {
-			return false
-		}
-		s.held, s.owed = s.held+s.owed, 0
-	}
-	work := s.work
-	s.work = 0
-	return s.budget.Spend(work)
+	s.Release(max(s.Bytes-float64(freed), 0))
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"limid/core/internal/budget"
 	"limid/core/internal/kernel"
 	"limid/internal/lean"
 )
@@ -73,7 +74,7 @@ type scanner struct {
 	// The three lists have room for any stage's states. They are the rows of a kernel's block.
 	zeros, starts, states []int32
 	sums                  []float64
-	work                  int64
+	budget.Account
 }
 
 func newScanner(states int) scanner {
@@ -106,7 +107,7 @@ func (s *scanner) best(v *vectors, belief []float64, negligible float64) (best i
 			best, value = i, sum
 		}
 	}
-	s.work += int64(60 + 2*len(belief) + rows*(8+v.count/3) + v.count)
+	s.Work += int64(60 + 2*len(belief) + rows*(8+v.count/3) + v.count)
 	return best, value
 }
 
@@ -125,8 +126,8 @@ func (s *scanner) lowerAt(at *stage, belief []float64) (*plan, float64) {
 	return at.plans[i], value
 }
 
-// A tooth is one state of an anchor. The anchor lowers the corners' bound at a belief by the least, over its teeth,
-// of the state's probability times the depth. The teeth of each anchor stand together, with the likeliest state first.
+// A tooth is one nonzero entry of a sawtooth point, or anchor. The anchor lowers the corners' bound at a belief by the least,
+// over its teeth, of the state's probability times the depth. The teeth of each anchor are adjacent, with the likeliest state first.
 type tooth struct {
 	// left counts this tooth and those after it of the same anchor.
 	state, left int32
@@ -153,7 +154,7 @@ func (s *scanner) upperAt(at *stage, belief []float64) float64 {
 			deepest = depth
 		}
 	}
-	s.work += int64(40 + 2*looks + 4*len(at.anchors))
+	s.Work += int64(40 + 2*looks + 4*len(at.anchors))
 	// The difference may have lost digits.
 	return min(informed, corners-deepest+0x1p-50*deepest)
 }
@@ -177,14 +178,13 @@ func (at *stage) upperNear(p *point, belief []float64) float64 {
 func keyOf(belief []float64) (key uint64) {
 	const dropped = 12
 	for _, p := range belief {
-		key = (key ^ (math.Float64bits(p)+1<<(dropped-1))>>dropped) * 0x9e3779b97f4a7c15
-		key ^= key >> 29
+		key = kernel.Hash(key, (math.Float64bits(p)+1<<(dropped-1))>>dropped)
 	}
 	return key
 }
 
-// The most plans and anchors that a stage looks through. Those that were used least make way.
-// Many states need more plans: with twice as many, TagAvoid reaches about −6.3 and not −6.7.
+// The most plans and anchors that a stage looks through. Those that were used least are dropped.
+// A stage with many states may have twice the plans, since its beliefs differ more.
 const mostPlans, mostAnchors = 256, 1024
 
 // keepPlans has the stage look through the plans of its selected points, and through those that have lately been of use.
@@ -199,11 +199,11 @@ func (at *stage) keepPlans() (work int64) {
 	}
 	lean.Sort(at.plans, func(a, b *plan) int { return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(b.id, a.id)) })
 	at.plans = slices.Compact(at.plans)
-	kept := min(len(at.plans), min(max(mostPlans, at.states()), 2*mostPlans), len(at.actions)+3*len(at.selected)/2+8)
+	kept := min(len(at.plans), min(max(mostPlans, at.States()), 2*mostPlans), len(at.Actions)+3*len(at.selected)/2+8)
 	clear(at.plans[kept:])
 	at.plans = at.plans[:kept]
-	at.planValues.set(kept, at.states(), func(i int) []float64 { return at.plans[i].values })
-	return int64(300 + 300*len(at.selected) + kept*(100+3*at.states()))
+	at.planValues.set(kept, at.States(), func(i int) []float64 { return at.plans[i].values })
+	return int64(300 + 300*len(at.selected) + kept*(100+3*at.States()))
 }
 
 // keepAnchors interpolates between the selected points with the most mass, and then those of earlier sweeps.
@@ -234,5 +234,5 @@ func (at *stage) keepAnchors(sweep int) (work int64) {
 			own[0].left = int32(len(own))
 		}
 	}
-	return int64(200*len(fresh) + len(at.anchors)*(80+4*at.states()) + 12*len(at.sawteeth))
+	return int64(200*len(fresh) + len(at.anchors)*(80+4*at.States()) + 12*len(at.sawteeth))
 }

@@ -55,10 +55,10 @@ func (s *solver) nodes() [][]node {
 		for _, r := range layers[i] {
 			for k, p := range r.next {
 				if _, met := numbers[p]; !met {
-					next, numbers[p] = append(next, reached{p, r.at.actions[r.action].outcomes[k].next}), 0
+					next, numbers[p] = append(next, reached{p, r.at.later[r.at.Actions[r.action].Outcomes[k].Next]}), 0
 				}
 			}
-			s.work += int64(400 + 120*len(r.next))
+			s.Work += int64(400 + 120*len(r.next))
 		}
 		layers = append(layers, next)
 	}
@@ -69,8 +69,8 @@ func (s *solver) nodes() [][]node {
 		for _, r := range layer {
 			// An outcome that cannot occur goes with the first that can.
 			n := node{r.action, slices.Repeat([]int32{numbers[r.next[0]]}, s.steps[i].Observed.Len())}
-			for k, o := range r.at.actions[r.action].outcomes {
-				n.next[o.observed] = numbers[r.next[k]]
+			for k, o := range r.at.Actions[r.action].Outcomes {
+				n.next[o.Observed] = numbers[r.next[k]]
 			}
 			key = binary.AppendUvarint(key[:0], uint64(n.action))
 			for _, next := range n.next {

@@ -33,7 +33,7 @@ func (s *solver) explore(width int) (whole, ok bool) {
 		clear(s.places)
 		for _, at := range layer {
 			for _, p := range at.selected {
-				if s.propose(at, p); !s.spend() {
+				if s.propose(at, p); !s.Settle() {
 					return false, false
 				}
 			}
@@ -65,16 +65,16 @@ func (s *solver) propose(at *stage, p *point) {
 		if action == int(p.best.action) {
 			share += proven
 		}
-		a := &at.actions[action]
-		s.successors(a, p.belief, func(outcome int, probability float64, belief []float64) {
-			s.addCandidate(a.outcomes[outcome].next, belief, p.mass*share*probability, gap)
+		a := &at.Actions[action]
+		s.successors(at, a, p.belief, func(outcome int, probability float64, belief []float64) {
+			s.addCandidate(at.later[a.Outcomes[outcome].Next], belief, p.mass*share*probability, gap)
 		})
 	}
 }
 
 func (s *solver) addCandidate(at *stage, belief []float64, mass, gap float64) {
 	key := keyOf(belief)
-	s.work += 150
+	s.Work += 150
 	if i, met := s.places[placed{at, key}]; met {
 		s.candidates[i].mass += mass
 		return
@@ -104,7 +104,7 @@ func (s *solver) sample(width int) bool {
 				rest += priority
 			}
 		}
-		s.work += 4 * int64(len(s.candidates))
+		s.Work += 4 * int64(len(s.candidates))
 		if above <= sure || above >= width {
 			break
 		}
@@ -120,13 +120,13 @@ func (s *solver) sample(width int) bool {
 		}
 		p := c.at.points[c.key]
 		if p == nil {
-			p = s.newPoint(c.at, c.key, s.arena[c.start:][:c.at.states()])
+			p = s.newPoint(c.at, c.key, s.arena[c.start:][:c.at.States()])
 		}
 		// Each layer's mass is rescaled, so that a long chain does not underflow.
 		if p.mass = c.mass / total; s.open(p) {
 			c.at.selected = append(c.at.selected, p)
 		}
-		if !s.spend() {
+		if !s.Settle() {
 			return false
 		}
 	}

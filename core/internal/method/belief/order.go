@@ -1,14 +1,12 @@
 package belief
 
 import (
-	"cmp"
 	"slices"
 
 	"limid/core/internal/chain"
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
 	"limid/core/internal/graph"
-	"limid/internal/lean"
 )
 
 // mostOutcomes is the most joint states of a decision's new observations that are taken in at once. Beyond it they come one at a time.
@@ -18,19 +16,13 @@ const mostOutcomes = 64
 // It reports whether they really may: otherwise this is a relaxation, fit only for a bound.
 func stepsOf(d *diagram.Diagram, sight *graph.Sight) (steps []chain.Step, playable bool) {
 	// A decision that sees less comes first, but none comes before an ancestor.
-	ranks := make([]int, len(d.Nodes))
-	for i, n := range d.Nodes {
-		for _, v := range n.Parents {
-			ranks[i] = max(ranks[i], ranks[d.At(v)])
-		}
+	ranks := d.Times(func(n *diagram.Node, latest int) int {
 		if n.IsDecision() {
-			ranks[i] = max(ranks[i], sight.Count(n.Var))
+			return max(latest, sight.Count(n.Var))
 		}
-	}
-	decisions := d.Decisions()
-	lean.Sort(decisions, func(a, b factor.Var) int { return cmp.Compare(ranks[d.At(a)], ranks[d.At(b)]) })
-
-	if steps, playable = stepsAlong(d, sight, decisions); !playable {
+		return latest
+	})
+	if steps, playable = stepsAlong(d, sight, d.DecisionsBy(ranks)); !playable {
 		steps, _ = stepsAlong(d, sight, d.JustInTime())
 	}
 	return steps, playable

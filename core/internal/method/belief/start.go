@@ -12,10 +12,10 @@ func (s *solver) start() bool {
 	for _, layer := range slices.Backward(s.layers) {
 		for _, at := range layer {
 			at.points = map[uint64]*point{}
-			if at.actions == nil {
-				at.plans, at.informed = []*plan{{values: make([]float64, at.states())}}, [][]float64{make([]float64, at.states())}
+			if at.Actions == nil {
+				at.plans, at.informed = []*plan{{values: make([]float64, at.States())}}, [][]float64{make([]float64, at.States())}
 			}
-			for a := range at.actions {
+			for a := range at.Actions {
 				s.addBlindPlan(at, int32(a))
 				s.addInformed(at, int32(a))
 			}
@@ -23,9 +23,9 @@ func (s *solver) start() bool {
 			for _, values := range at.informed {
 				raise(at.corners, values)
 			}
-			at.planValues.set(len(at.plans), at.states(), func(i int) []float64 { return at.plans[i].values })
-			at.informedValues.set(len(at.informed), at.states(), func(i int) []float64 { return at.informed[i] })
-			if s.work += 2000; !s.spend() {
+			at.planValues.set(len(at.plans), at.States(), func(i int) []float64 { return at.plans[i].values })
+			at.informedValues.set(len(at.informed), at.States(), func(i int) []float64 { return at.informed[i] })
+			if s.Work += 2000; !s.Settle() {
 				return false
 			}
 		}
@@ -36,8 +36,8 @@ func (s *solver) start() bool {
 // addBlindPlan adds the plan that keeps to one action, whatever it sees.
 func (s *solver) addBlindPlan(at *stage, action int32) {
 	var next []*plan
-	for _, o := range at.actions[action].outcomes {
-		next = append(next, o.next.plans[min(int(action), len(o.next.plans)-1)])
+	for _, o := range at.Actions[action].Outcomes {
+		next = append(next, at.later[o.Next].plans[min(int(action), len(at.later[o.Next].plans)-1)])
 	}
 	at.plans = append(at.plans, s.newPlan(at, action, next))
 }
@@ -48,33 +48,33 @@ const mostInformed = 32
 // addInformed adds the fast informed bound of an action (Hauskrecht 2000): its value to an agent
 // that learns the state one step late. An action with one outcome need not be told anything.
 func (s *solver) addInformed(at *stage, action int32) {
-	a := &at.actions[action]
+	a := &at.Actions[action]
 	add := func(values []float64) {
 		at.informed, at.informedActions = append(at.informed, values), append(at.informedActions, action)
 	}
-	middle := make([]float64, a.middle)
-	through := func(values []float64, o *outcome, next []float64) {
+	middle := make([]float64, a.Middle)
+	through := func(values []float64, o *chain.Outcome, next []float64) {
 		clear(middle)
-		chain.Backward(middle, o.entries, next)
-		chain.Backward(values, a.moves, middle)
-		s.work += int64(100 + a.middle + chain.EntryWork*(len(o.entries)+len(a.moves)))
+		chain.Backward(middle, o.Entries, next)
+		chain.Backward(values, a.Moves, middle)
+		s.Work += int64(100 + a.Middle + chain.EntryWork*(len(o.Entries)+len(a.Moves)))
 	}
-	if o := &a.outcomes[0]; len(a.outcomes) == 1 && len(o.next.informed) <= mostInformed {
-		for _, next := range o.next.informed {
-			values := slices.Clone(a.rewards)
+	if o := &a.Outcomes[0]; len(a.Outcomes) == 1 && len(at.later[o.Next].informed) <= mostInformed {
+		for _, next := range at.later[o.Next].informed {
+			values := slices.Clone(a.Rewards)
 			through(values, o, next)
 			add(values)
 		}
 		return
 	}
-	sum, best, values := slices.Clone(a.rewards), make([]float64, at.states()), make([]float64, at.states())
-	for i := range a.outcomes {
+	sum, best, values := slices.Clone(a.Rewards), make([]float64, at.States()), make([]float64, at.States())
+	for i := range a.Outcomes {
 		for state := range best {
 			best[state] = math.Inf(-1)
 		}
-		for _, next := range a.outcomes[i].next.informed {
+		for _, next := range at.later[a.Outcomes[i].Next].informed {
 			clear(values)
-			through(values, &a.outcomes[i], next)
+			through(values, &a.Outcomes[i], next)
 			raise(best, values)
 		}
 		for state, value := range best {

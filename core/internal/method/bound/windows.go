@@ -1,12 +1,15 @@
 package bound
 
 import (
+	"encoding/binary"
 	"math"
 	"slices"
 
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
+	"limid/core/internal/kernel"
 	"limid/core/internal/record"
+	"limid/internal/lean"
 )
 
 // A window is some consecutive rounds of decisions, as a diagram in which all that comes before is chosen at will.
@@ -20,17 +23,15 @@ type window struct {
 
 // commonestWindow cuts a diagram into windows of at least one round, and of about some nodes. It gives nil unless there are several, and one has a utility.
 func commonestWindow(d *diagram.Diagram, wanted int) *window {
-	rounds, last := d.Rounds(), 0
-	for _, round := range rounds {
-		last = max(last, round)
-	}
+	rounds := d.Rounds()
+	last := slices.Max(append(rounds, 0))
 	if last < 2 {
 		return nil
 	}
 	length := max(min(last*wanted/len(d.Nodes), last/2), 1)
 	utilities := make([][]*factor.Table, last/length+1)
 	for _, u := range d.Utilities {
-		if round := d.LastRound(u.Scope, rounds); round > 0 {
+		if round := d.Latest(u.Scope, rounds); round > 0 {
 			utilities[(round-1)/length] = append(utilities[(round-1)/length], u)
 		}
 	}
@@ -81,7 +82,7 @@ func (c *contents) number(values []float64) int {
 	}
 	var hash uint64
 	for _, value := range values {
-		hash = (hash ^ hash>>29 ^ math.Float64bits(value)) * 0x9e3779b97f4a7c15
+		hash = kernel.Hash(hash, math.Float64bits(value))
 	}
 	k := c.byHash[hash]
 	if k == 0 || !slices.Equal(c.tables[k-1], values) {
@@ -97,11 +98,7 @@ func cutOut(d *diagram.Diagram, utilities []*factor.Table, known *contents, insi
 	var nodes []diagram.Node
 	var key []byte
 	numbers := map[factor.Var]int{}
-	note := func(n uint64) {
-		for shift := 0; shift < 64; shift += 8 {
-			key = append(key, byte(n>>shift))
-		}
-	}
+	note := func(n uint64) { key = binary.AppendUvarint(key, n) }
 	var visit func(scope factor.Scope, table *factor.Table)
 	visit = func(scope factor.Scope, table *factor.Table) {
 		note(uint64(len(scope)))
@@ -127,15 +124,7 @@ func cutOut(d *diagram.Diagram, utilities []*factor.Table, known *contents, insi
 	for _, u := range utilities {
 		visit(u.Scope, u)
 	}
-	ordered := make(factor.Scope, len(nodes))
-	for i, n := range nodes {
-		ordered[i] = n.Var
-	}
-	unordered := slices.Clone(nodes)
-	places := diagram.New(unordered, nil)
-	for i, v := range d.Sort(ordered) {
-		nodes[i] = *places.Node(v)
-	}
+	lean.Sort(nodes, func(a, b diagram.Node) int { return d.At(a.Var) - d.At(b.Var) })
 	return diagram.New(nodes, utilities), string(key)
 }
 

@@ -51,7 +51,7 @@ func (r *relaxation) evenSide(at split) mask {
 				lead := float64(l.mass[e.From] * e.P * (values[bestIn(values, side)] - values[bestIn(values, whole&^side)]))
 				losses[0], losses[1] = losses[0]+max(lead, 0), losses[1]+max(-lead, 0)
 			}
-			r.work += int64(len(l.Arrivals[at.row]) * (6 + p.actions))
+			r.Work += int64(len(l.Arrivals[at.row]) * (6 + p.actions))
 		}
 		return math.Sqrt(losses[0]) * math.Sqrt(losses[1])
 	}
@@ -88,7 +88,7 @@ func (r *relaxation) play(rounds bool) float64 {
 			for _, e := range arrivals {
 				l.played[int(e.To)*l.actions+int(l.common[row])] += float64(l.mass[e.From] * e.P)
 			}
-			r.work += int64(4 + 2*len(arrivals))
+			r.Work += int64(4 + 2*len(arrivals))
 		}
 		for cell, mass := range l.played {
 			value += float64(mass * l.Rewards[cell])
@@ -143,14 +143,14 @@ func (r *relaxation) lossOf(p *policy, row, action int) (loss float64) {
 			for _, e := range arrivals {
 				loss += float64(mass[e.From] * e.P * (tops[e.To] - values[int(e.To)*p.actions]))
 			}
-			r.work += int64(12 + 3*len(arrivals)/2)
+			r.Work += int64(12 + 3*len(arrivals)/2)
 			continue
 		}
 		for _, e := range arrivals {
 			values := l.values[int(e.To)*p.actions:]
 			loss += float64(mass[e.From] * e.P * (values[bestIn(values, m)] - values[action]))
 		}
-		r.work += int64(12 + 5*len(arrivals))
+		r.Work += int64(12 + 5*len(arrivals))
 	}
 	return loss
 }
@@ -162,7 +162,7 @@ func (r *relaxation) playRelaxed(l *layer) {
 		state := l.merged.Rows[2][k]
 		l.played[int(state)*l.actions+int(l.best[state])] += float64(l.mass[l.merged.Rows[0][k]] * p)
 	}
-	r.work += int64(30 + 3*len(l.merged.values))
+	r.Work += int64(30 + 3*len(l.merged.values))
 	for _, row := range l.restricted {
 		m := l.masks[row]
 		for _, e := range l.Arrivals[row] {
@@ -172,7 +172,7 @@ func (r *relaxation) playRelaxed(l *layer) {
 				l.played[first+bestIn(l.values[first:], m)] += mass
 			}
 		}
-		r.work += int64(4 * len(l.Arrivals[row]))
+		r.Work += int64(4 * len(l.Arrivals[row]))
 	}
 }
 
@@ -189,5 +189,5 @@ func (r *relaxation) arrive(at int) {
 			work += 4 + len(moves)
 		}
 	}
-	r.work += int64(30 + len(l.played)/2 + work)
+	r.Work += int64(30 + len(l.played)/2 + work)
 }

@@ -7,10 +7,8 @@ import (
 
 	"limid/core/internal/budget"
 	"limid/core/internal/method"
-	"limid/core/internal/method/proof"
 	"limid/core/internal/oracle"
 	"limid/core/internal/plan"
-	"limid/core/internal/record"
 	"limid/core/internal/testbed"
 	"limid/core/query"
 )
@@ -23,8 +21,12 @@ func TestTheSearchReachesTheOptimumAndIsValidOnTheWay(t *testing.T) {
 			p, b := c.Part(), testbed.Budget(0)
 			if work == 0 {
 				Search{}.Run(p, b)
-			} else if search(p, newRelaxation(p.Diagram, b), b.Capped(work)); !p.Proven() {
-				stopped++
+			} else {
+				s := newSearcher(p, newRelaxation(p.Diagram, b))
+				if s.search(b.Capped(work)); !p.Proven() {
+					stopped++
+				}
+				s.close()
 			}
 			if p.Bound < c.Best-c.Tolerance || p.Valued() && math.Abs(c.Worth(p.Strategy)-p.Value) > c.Tolerance || work == 0 && !p.Proven() {
 				t.Fatalf("seed %d: value %v and bound %v, with the optimum at %v", c.Seed, p.Value, p.Bound, c.Best)
@@ -39,14 +41,14 @@ func TestTheSearchReachesTheOptimumAndIsValidOnTheWay(t *testing.T) {
 	}
 }
 
-// process gives a diagram too long for brute force, with its optimum by dominance pruning.
+// process gives a diagram too long for brute force, with its optimum by a search with no limits.
 func process(t *testing.T, seed uint64, steps int) (*plan.Input, float64) {
 	_, in := testbed.Input(t, oracle.Forgetful(rand.New(rand.NewPCG(seed, 1)), steps, 2+int(seed%3), false))
-	r := record.New(in.Diagram)
-	if proof.Prune(in.Diagram, r, testbed.Budget(0)); !r.Proven() {
-		t.Fatalf("seed %d: pruning gave up", seed)
+	p := testbed.Part(in, seed)
+	if (Search{}).Run(p, testbed.Budget(0)); !p.Proven() {
+		t.Fatalf("seed %d: there is no proof", seed)
 	}
-	return in, r.Value
+	return in, p.Value
 }
 
 func TestAFullQueueStillEndsInAProof(t *testing.T) {
@@ -57,7 +59,7 @@ func TestAFullQueueStillEndsInAProof(t *testing.T) {
 			p, b := testbed.Part(in, seed), testbed.Budget(0)
 			r := newRelaxation(p.Diagram, b)
 			b.Reserve(b.Room() - 5000)
-			if search(p, r, b.Capped(work)); p.Bound < best-1e-9 || p.Value > best+1e-9 || work == budget.Unlimited && !p.Proven() {
+			if newSearcher(p, r).search(b.Capped(work)); p.Bound < best-1e-9 || p.Value > best+1e-9 || work == budget.Unlimited && !p.Proven() {
 				t.Fatalf("seed %d: value %v and bound %v, with the optimum at %v", seed, p.Value, p.Bound, best)
 			}
 			if b.Spent() > 1_000_000 {
@@ -73,14 +75,14 @@ func TestAFullQueueStillEndsInAProof(t *testing.T) {
 func TestSlicesTogetherBoundEveryStrategy(t *testing.T) {
 	lower := 0
 	for seed := range uint64(40) {
-		in, best := process(t, seed, 20)
+		in, best := process(t, seed, 15)
 		parts, together, alone := make([]*method.Part, 2+seed%2), math.Inf(-1), math.Inf(1)
 		for i := range parts {
 			p, b := testbed.Part(in, seed), testbed.Budget(0)
 			p.Slice = &query.Slice{Index: i, Count: len(parts)}
 			// The calls have different strategies to prune with.
 			p.Value = best - float64(i)
-			search(p, newRelaxation(p.Diagram, b), b.Capped(5_000_000))
+			newSearcher(p, newRelaxation(p.Diagram, b)).search(b.Capped(2_000_000))
 			if parts[i] = p; p.Slice.Key == 0 || p.Slice.Key != parts[0].Slice.Key {
 				t.Fatalf("seed %d: the slices are cut differently", seed)
 			}

@@ -26,9 +26,9 @@ type relaxation struct {
 	stale int
 	// trusted is the largest value that may be subtracted without losing digits that matter.
 	trusted float64
-	// twins have other utilities and the same policies.
+	// twins have other utilities and the same policies and account.
 	twins []*relaxation
-	work  int64
+	*budget.Account
 	bytes float64
 }
 
@@ -84,12 +84,15 @@ func fits(d *diagram.Diagram) bool {
 
 // newRelaxation gives nil where the interface is too wide for the budget. Otherwise the caller releases its bytes.
 func newRelaxation(d *diagram.Diagram, b *budget.Budget) *relaxation {
+	if !fits(d) {
+		return nil
+	}
 	links := chain.Links(d, b)
 	if links == nil {
 		return nil
 	}
 	hideEarlyStates(links)
-	r := &relaxation{layers: make([]layer, len(links)), stale: len(links) - 1}
+	r := &relaxation{layers: make([]layer, len(links)), stale: len(links) - 1, Account: &budget.Account{Budget: b}}
 	policyOf := func(at int) int32 {
 		if at == 0 {
 			return 0
@@ -191,7 +194,7 @@ func (r *relaxation) findBefore(l *layer) {
 		}
 		work += 4 * len(l.Arrivals[row])
 	}
-	r.work += int64(work)
+	r.Work += int64(work)
 }
 
 // sumRows is findBefore with no subtraction.
@@ -201,7 +204,7 @@ func (r *relaxation) sumRows(l *layer) {
 			values := l.values[int(e.To)*l.actions:]
 			l.before[e.From] += float64(e.P * values[bestIn(values, l.masks[row])])
 		}
-		r.work += int64(4 + len(arrivals)*(2+l.actions))
+		r.Work += int64(4 + len(arrivals)*(2+l.actions))
 	}
 }
 
@@ -221,5 +224,5 @@ func (r *relaxation) findValues(at int) {
 		}
 		l.best[state], l.tops[state] = int32(best), top
 	}
-	r.work += int64(40 + len(l.Moves) + len(l.values))
+	r.Work += int64(40 + len(l.Moves) + len(l.values))
 }

@@ -8,10 +8,11 @@ package conflict
 import (
 	"math"
 
+	"limid/core/internal/bestfirst"
 	"limid/core/internal/budget"
 	"limid/core/internal/diagram"
+	"limid/core/internal/kernel"
 	"limid/core/internal/method"
-	"limid/core/internal/method/bestfirst"
 	"limid/core/internal/record"
 	"limid/core/query"
 )
@@ -24,17 +25,35 @@ func (Search) Applies(p *method.Part) bool { return len(p.Diagram.Decisions()) >
 func (Search) Run(p *method.Part, b *budget.Budget) {
 	// A pass costs a hundredth of building or less, and a few hundred passes already lower the bound.
 	const buildingShare = 0.4
-	if r := newRelaxation(p.Diagram, b.Capped(int64(buildingShare*float64(b.Left())))); r != nil {
-		search(p, r, b)
+	if s := newSearcher(p, newRelaxation(p.Diagram, b.Capped(int64(buildingShare*float64(b.Left()))))); s != nil {
+		defer s.close()
+		s.search(b)
 	}
 }
 
-func search(p *method.Part, r *relaxation, b *budget.Budget) {
-	s := &searcher{tree: tree{relaxation: r}, part: p, budget: b}
-	defer func() { b.Release(r.bytes) }()
-	s.add(node{}, r.bound(), &s.open[own])
+// newSearcher gives nil for no relaxation.
+func newSearcher(p *method.Part, r *relaxation) *searcher {
+	if r == nil {
+		return nil
+	}
+	return &searcher{tree: tree{relaxation: r}, part: p, Constrained: Constrained{Prices: []float64{1}, Ended: func() bool { return false }}}
+}
+
+func (s *searcher) close() { s.Budget.Release(s.bytes) }
+
+func (s *searcher) proceeds() bool { return s.Settle() && !s.Ended() }
+
+// search starts afresh, and reports whether it has ended in a proof.
+func (s *searcher) search(b *budget.Budget) bool {
+	defer s.moveTo(0)
+	p := s.part
+	s.Budget, s.nodes, s.open[own] = b, s.nodes[:0], nil
+	for _, r := range append(s.twins, s.relaxation) {
+		r.stale = len(r.layers) - 1
+	}
+	s.add(node{}, s.feasibleBound(), &s.open[own])
 	if p.Slice != nil && !s.deal(p.Slice) {
-		return
+		return false
 	}
 	// A few turns go to the others' nodes, so that this call's bound also falls as it runs.
 	const othersEvery = 5
@@ -43,12 +62,13 @@ func search(p *method.Part, r *relaxation, b *budget.Budget) {
 		if p.Slice != nil {
 			p.Slice.Bound = max(mine, p.Value)
 		}
-		if !s.promising(max(mine, theirs)) {
+		if !s.promising(min(max(mine, theirs), p.Bound)) {
 			p.Cap(p.Value)
-			return
+			return true
 		}
-		if p.Cap(max(mine, theirs)); !s.spend() {
-			return
+		// A full memory is searched depth first, which needs a value to prune with.
+		if p.Cap(max(mine, theirs)); !s.proceeds() || !p.Valued() && turn > 0 && !s.makeRoom(b) {
+			return false
 		}
 		if !s.promising(mine) || theirs > mine && turn%othersEvery == 0 {
 			s.expand(&s.open[others])
@@ -66,7 +86,7 @@ func (s *searcher) deal(slice *query.Slice) bool {
 	s.dealing = true
 	all, key := &s.open[own], uint64(0)
 	for len(*all) > 0 && len(*all) < nodesEach*slice.Count {
-		if s.expand(all); !s.spend() {
+		if s.expand(all); !s.proceeds() {
 			return false
 		}
 	}
@@ -74,7 +94,7 @@ func (s *searcher) deal(slice *query.Slice) bool {
 	s.dealing, *all = false, nil
 	for i := 0; len(dealt) > 0; i++ {
 		q, owner := dealt.Pop(), others
-		if key = (key ^ math.Float64bits(q.Bound) ^ uint64(q.Node)) * 0x9e3779b97f4a7c15; i%slice.Count == slice.Index {
+		if key = kernel.Hash(key, math.Float64bits(q.Bound)^uint64(q.Node)); i%slice.Count == slice.Index {
 			owner = own
 		}
 		s.open[owner].Push(q)
@@ -85,8 +105,10 @@ func (s *searcher) deal(slice *query.Slice) bool {
 
 type searcher struct {
 	tree
+	Constrained
+	// values has that of each sum under the common actions.
+	values   []float64
 	part     *method.Part
-	budget   *budget.Budget
 	expanded int
 	// hinted is the value of the part's hint.
 	hinted float64
@@ -96,9 +118,7 @@ type searcher struct {
 	drop float64
 }
 
-func (s *searcher) promising(bound float64) bool {
-	return s.dealing || bound > math.Inf(-1) && !s.part.Valued() || bound > s.part.Value+record.Rounding(s.part.Value)/2
-}
+func (s *searcher) promising(bound float64) bool { return s.dealing || s.part.Promises(bound) }
 
 func (s *searcher) expand(from *bestfirst.Queue) {
 	const trustedMultiple = 100
@@ -107,9 +127,9 @@ func (s *searcher) expand(from *bestfirst.Queue) {
 		s.trusted = trustedMultiple * math.Abs(s.part.Value)
 	}
 	s.moveTo(q.Node)
-	if s.drop > 0 || !s.makeRoom(s.budget) && s.part.Valued() && !s.dealing {
+	if s.drop > 0 || !s.makeRoom(s.Budget) && s.part.Valued() && !s.dealing {
 		s.deepen(q, from)
-	} else if at := s.choose(s.bound()); at.loss > 0 {
+	} else if at := s.choose(); at.loss > 0 {
 		s.branch(at, q.Bound, func(m mask, bound float64) {
 			if s.promising(bound) {
 				s.add(node{q.Node, at.policy, at.row, m}, bound, from)
@@ -119,19 +139,27 @@ func (s *searcher) expand(from *bestfirst.Queue) {
 }
 
 // choose finds where to split the node whose masks are set, with no loss if it is solved. Now and then it rounds the node to a strategy.
-func (s *searcher) choose(bound float64) split {
+func (s *searcher) choose() split {
 	const roundEvery = 32
 	s.expanded++
+	bound := s.bound()
 	worst := s.worstConflict()
 	settled := worst.loss <= record.Rounding(bound)
-	if settled || s.expanded%roundEvery == 1 {
+	if s.twins != nil {
+		s.play(true)
+		s.offerFeasible()
+	} else if settled || s.expanded%roundEvery == 1 {
 		s.offer(s.play(true))
 	}
-	// Where actions tie, a row may be in conflict only under the rounded strategy.
-	if settled {
-		return s.worstRounded()
+	switch {
+	case !settled:
+		return worst
+	case s.twins != nil:
+		// The rounded strategy reaches the Lagrangian, and yet the next best may be the one that is feasible.
+		return s.freeRow()
 	}
-	return worst
+	// Where actions tie, a row may be in conflict only under the rounded strategy.
+	return s.worstRounded()
 }
 
 // offer also keeps, as the hint, the best strategy since the last one was taken.
@@ -149,12 +177,15 @@ func (s *searcher) branch(at split, bound float64, visit func(m mask, bound floa
 	old, side, meanFall := p.masks[at.row], s.evenSide(at), 0.0
 	for _, m := range [2]mask{side, old &^ side} {
 		s.restrict(p, at.row, m)
-		own := min(s.bound(), bound)
+		own := min(s.feasibleBound(), bound)
 		meanFall += (bound - own) / 2
 		visit(m, own)
 	}
 	s.restrict(p, at.row, old)
-	p.yield[at.row] += float64(learningRate * (max(meanFall/at.loss, leastYield) - p.yield[at.row]))
+	// Under constraints a bound also falls for what is infeasible, which says nothing of the loss.
+	if s.twins == nil {
+		p.yield[at.row] += float64(learningRate * (max(meanFall/at.loss, leastYield) - p.yield[at.row]))
+	}
 }
 
 // deepen stores nothing. It searches below a node down to a threshold, and puts it back with the highest bound that is left.
@@ -166,20 +197,14 @@ func (s *searcher) deepen(q bestfirst.Open, from *bestfirst.Queue) {
 	threshold, left := q.Bound-s.drop, math.Inf(-1)
 	var visit func(_ mask, bound float64)
 	visit = func(_ mask, bound float64) {
-		if bound <= threshold || !s.promising(bound) || !s.spend() {
+		if bound <= threshold || !s.promising(bound) || !s.proceeds() {
 			left = max(left, bound)
-		} else if at := s.choose(bound); at.loss > 0 {
+		} else if at := s.choose(); at.loss > 0 {
 			s.branch(at, bound, visit)
 		}
 	}
-	visit(0, min(s.bound(), q.Bound))
+	visit(0, min(s.feasibleBound(), q.Bound))
 	if s.promising(left) {
 		from.Push(bestfirst.Open{Bound: left, Node: q.Node})
 	}
-}
-
-func (s *searcher) spend() bool {
-	work := s.work
-	s.work = 0
-	return s.budget.Spend(work)
 }

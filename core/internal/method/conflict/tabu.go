@@ -6,33 +6,49 @@ import (
 	"slices"
 
 	"limid/core/internal/budget"
-	"limid/core/internal/factor"
 	"limid/core/internal/method"
+	"limid/core/internal/record"
 )
 
 // Tabu is the tabu search with no constraints. Its steps cost a tenth of a junction tree's where tables are small,
-// and it crosses the valleys that lie between a calendar and the same one shifted.
+// and it escapes local optima where several steps must change together.
 type Tabu struct{}
 
 func (Tabu) Applies(p *method.Part) bool { return Search{}.Applies(p) }
 
 func (Tabu) Run(p *method.Part, b *budget.Budget) {
-	Constrained{
-		Nodes: p.Diagram.Nodes, Sums: [][]*factor.Table{p.Diagram.Utilities}, Prices: []float64{1},
-		Start: p.Start, Record: p.Record, Random: rand.New(rand.NewPCG(p.Random.Uint64(), 0)), Ended: p.Proven,
-	}.with(b, func(s *constrained) { s.tabuSearch(b) })
+	const buildingShare = 0.25
+	if s := newSearcher(p, newRelaxation(p.Diagram, b.Capped(int64(buildingShare*float64(b.Left()))))); s != nil {
+		defer s.close()
+		s.tabuSearch(b)
+	}
+}
+
+// updatePolicies is single policy updating from the common actions, first decision to last, until a cycle gains nothing.
+// One cycle on the matrices costs about as much as one step of the tabu search.
+func (s *searcher) updatePolicies() {
+	for before, value := math.Inf(-1), s.play(false); value-before > record.Rounding(value) && s.proceeds(); {
+		s.follow()
+		before, value = value, s.play(true)
+		s.offer(value)
+	}
 }
 
 // tabuSearch changes one row at a time, to the action that does best under a penalty for each limit that is missed, and
 // leaves that row alone for a while. A penalty rises while its limit is missed and falls while it is met, so the search keeps crossing it.
-func (s *constrained) tabuSearch(b *budget.Budget) {
+func (s *searcher) tabuSearch(b *budget.Budget) {
 	const swing, patience, widest = 1.15, 400, 1e6
+	s.Budget = b
+	sums, random := s.sums(), rand.New(rand.NewPCG(s.part.Random.Uint64(), 0))
 	s.bound()
 	s.play(true)
 	for _, l := range s.layers[1:] {
-		if parents, start := s.diagram.Node(l.Decision).Parents, s.Start[l.Decision]; start.Choices != nil && parents.Covers(start.Choices.Scope) {
+		if parents, start := s.part.Diagram.Node(l.Decision).Parents, s.part.Start[l.Decision]; start.Choices != nil && parents.Covers(start.Choices.Scope) {
 			copy(l.common, start.Over(parents))
 		}
+	}
+	if s.twins == nil {
+		s.updatePolicies()
 	}
 	free, rows := make([][]int, len(s.policies)), 0
 	for i, p := range s.policies {
@@ -44,12 +60,12 @@ func (s *constrained) tabuSearch(b *budget.Budget) {
 			prices[k] = 1
 		}
 	}
-	penalties, after := slices.Clone(prices), make([]float64, len(s.Sums))
-	for step, gained, best := 0, 0, s.Record.Value; step-gained < patience*rows && s.spend(b); step++ {
-		if s.offer(); s.Record.Value > best {
-			gained, best = step, s.Record.Value
+	penalties, after := slices.Clone(prices), make([]float64, len(sums))
+	for step, gained, best := 0, 0, s.part.Value; step-gained < patience*rows && s.proceeds(); step++ {
+		if s.offerFeasible(); s.part.Value > best {
+			gained, best = step, s.part.Value
 		}
-		for k, twin := range s.twins {
+		for k, twin := range sums {
 			if twin.follow(); s.values[k] < 0 {
 				penalties[k] = min(penalties[k]*swing, prices[k]*widest)
 			} else {
@@ -65,7 +81,7 @@ func (s *constrained) tabuSearch(b *budget.Budget) {
 						continue
 					}
 					score, feasible := 0.0, true
-					for k, twin := range s.twins {
+					for k, twin := range sums {
 						after[k] = s.values[k] + twin.gainOf(p, row, action)
 						if k > 0 && after[k] < 0 {
 							score, feasible = score+float64(penalties[k]*after[k]), false
@@ -92,7 +108,7 @@ func (s *constrained) tabuSearch(b *budget.Budget) {
 			return
 		}
 		if !math.IsInf(top, -1) {
-			s.policies[move.policy].common[move.row], free[move.policy][move.row] = move.action, step+2+s.Random.IntN(1+movable/2)
+			s.policies[move.policy].common[move.row], free[move.policy][move.row] = move.action, step+2+random.IntN(1+movable/2)
 		}
 	}
 }
@@ -106,7 +122,7 @@ func (r *relaxation) follow() {
 			for _, e := range arrivals {
 				l.before[e.From] += float64(e.P * l.values[int(e.To)*l.actions+int(l.common[row])])
 			}
-			r.work += int64(4 + 2*len(arrivals))
+			r.Work += int64(4 + 2*len(arrivals))
 		}
 		r.findValues(at - 1)
 	}
@@ -120,7 +136,7 @@ func (r *relaxation) gainOf(p *policy, row int, action int32) (gain float64) {
 			values := l.values[int(e.To)*p.actions:]
 			gain += float64(l.mass[e.From] * e.P * (values[action] - values[p.common[row]]))
 		}
-		r.work += int64(12 + 2*len(l.Arrivals[row]))
+		r.Work += int64(12 + 2*len(l.Arrivals[row]))
 	}
 	return gain
 }

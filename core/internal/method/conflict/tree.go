@@ -3,8 +3,8 @@ package conflict
 import (
 	"slices"
 
+	"limid/core/internal/bestfirst"
 	"limid/core/internal/budget"
-	"limid/core/internal/method/bestfirst"
 )
 
 // A node is its parent with one more mask. The root, node 0, has none.
@@ -43,7 +43,7 @@ func (t *tree) moveTo(at int32) {
 		t.trail = append(t.trail, node{at, n.policy, n.row, t.policies[n.policy].masks[n.row]})
 		t.restrict(t.policies[n.policy], n.row, n.mask)
 	}
-	t.work += 300 + 40*int64(len(t.path))
+	t.Work += 300 + 40*int64(len(t.path))
 }
 
 // makeRoom doubles the lists, while the memory allows, if two more nodes would not fit.

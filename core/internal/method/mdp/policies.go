@@ -1,13 +1,13 @@
 package mdp
 
 import (
+	"math"
+	"slices"
+
 	"limid/core/internal/budget"
 	"limid/core/internal/kernel"
 	"limid/core/internal/markov"
 	"limid/core/internal/process"
-	"math"
-	"math/bits"
-	"slices"
 )
 
 // iteratePolicies is Howard's policy iteration, for any number of closed classes. A strategy that no choice improves is optimal.
@@ -77,7 +77,7 @@ func (e *endless) lookAhead(values []float64, work int64) {
 func hashOf(choices process.Choices) (hash uint64) {
 	for _, entries := range choices {
 		for _, entry := range entries {
-			hash = (bits.RotateLeft64(hash, 23) + uint64(entry) + 1) * 0x9e3779b97f4a7c15
+			hash = kernel.Hash(hash, uint64(entry)+1)
 		}
 	}
 	return hash

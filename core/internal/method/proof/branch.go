@@ -10,19 +10,25 @@ import (
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
 	"limid/core/internal/jtree"
+	"limid/core/internal/method"
 	"limid/core/internal/method/bound"
 	"limid/core/internal/record"
 	"limid/internal/lean"
 )
 
-// Branch is branch and bound on policy rows, after Khaled, Hansen and Yuan
+// BranchAndBound works on policy rows, after Khaled, Hansen and Yuan
 // (2013). It fixes the decisions first to last. With the earlier ones fixed and
 // the later ones relaxed, the bound is a sum over the rows of the one between,
 // so one pass of messages prices all its policies.
 //
 // It starts with a cheap relaxation, and moves to larger ones as work adds up.
 // It ends with a proof, with the budget, or where its trees do not fit.
-func Branch(d *diagram.Diagram, r *record.Record, b *budget.Budget) {
+type BranchAndBound struct{}
+
+func (BranchAndBound) Applies(p *method.Part) bool { return p.Tree != nil }
+
+func (BranchAndBound) Run(p *method.Part, b *budget.Budget) {
+	d, r := p.Diagram, p.Record
 	// Each decision has a tree of its own, and a proof over more than this is out of reach anyway.
 	const mostNodes = 200_000
 	if len(d.Decisions())*len(d.Nodes) > mostNodes {
@@ -139,7 +145,7 @@ func (s *searcher) deepen(upper float64) {
 
 // worthVisiting notes a bound that it turns down.
 func (s *searcher) worthVisiting(bound float64) bool {
-	if bound > s.threshold && (!s.record.Valued() || bound > s.record.Value+record.Rounding(s.record.Value)/2) {
+	if bound > s.threshold && s.record.Promises(bound) {
 		return true
 	}
 	s.leftOut = max(s.leftOut, bound)

@@ -6,6 +6,7 @@ import (
 
 	"limid/core/internal/budget"
 	"limid/core/internal/diagram"
+	"limid/core/internal/method"
 	"limid/core/internal/method/bound"
 	"limid/core/internal/record"
 	"limid/core/internal/testbed"
@@ -16,8 +17,9 @@ type prover func(*diagram.Diagram, *record.Record, *budget.Budget)
 // Each prover starts with no strategy at all, so it has to find the optimum as well as prove it.
 func TestProversReachTheOptimumAndAreValidOnTheWay(t *testing.T) {
 	for name, prove := range map[string]prover{
-		"Branch": Branch,
-		"Prune":  Prune,
+		"BranchAndBound": func(d *diagram.Diagram, r *record.Record, b *budget.Budget) {
+			BranchAndBound{}.Run(&method.Part{Diagram: d, Record: r}, b)
+		},
 		"a loose relaxation": func(d *diagram.Diagram, r *record.Record, b *budget.Budget) {
 			branchWith(d, bound.Shape{Cells: 2}, r, b)
 		},
@@ -35,22 +37,8 @@ func TestProversReachTheOptimumAndAreValidOnTheWay(t *testing.T) {
 				}
 			}
 		}
-		// Prune leaves out a decision with very many policies.
-		if proven < 400 && (name != "Prune" || proven < 350) {
+		if proven < 400 {
 			t.Errorf("%s proved only %d cases", name, proven)
 		}
-	}
-}
-
-func TestUndominatedDropsWhatOnlyAMixtureCovers(t *testing.T) {
-	plans := []*plan{{values: []float64{4, 4}}, {values: []float64{10, 0}}, {values: []float64{0, 10}}, {values: []float64{8, 3}}}
-	kept := undominated(plans, 1e-9, testbed.Budget(0))
-	for _, p := range kept {
-		if p.values[0] == 4 {
-			t.Error("half of each extreme plan beats (4, 4)")
-		}
-	}
-	if len(kept) != 3 {
-		t.Errorf("%d plans are kept, not 3", len(kept))
 	}
 }

@@ -20,7 +20,6 @@ type Controllers struct{}
 
 func (Controllers) Applies(p *method.Part) bool { return remembering(p) != nil }
 
-// With these, Dec-Tiger at 10 steps and GridSmall at 6 reach their best known values in about a second of work.
 const (
 	// firstWork is that of the first search at each size, for each move.
 	firstWork, workGrowth = 1e6, 1.5

@@ -1,6 +1,6 @@
 package team
 
-import "limid/core/internal/method/bestfirst"
+import "limid/core/internal/bestfirst"
 
 // A node is a partial strategy: its parent's, and one more action. The first of a game has none.
 type node struct {

@@ -84,16 +84,17 @@ func (s *searcher) advance(g *game, actions []int) *game {
 				weights[state] = float64(weights[state] * joint.probability)
 				total += weights[state]
 			}
-			s.work += int64(60 + 3*states + chain.EntryWork*len(o.Entries))
+			s.Work += int64(60 + 3*states + chain.EntryWork*len(o.Entries))
 			if total == 0 {
 				s.weights = s.weights[:start]
 				continue
 			}
 			s.joints = append(s.joints, jointType{key: s.informed(joint.key, g.round, int(o.Observed)), probability: total, weights: start})
 		}
-		s.work += int64(100 + chain.EntryWork*len(a.Moves))
-		s.scratch = max(s.scratch, float64(8*cap(s.weights)+100*cap(s.joints)))
-		if !s.spend() {
+		s.Work += int64(100 + chain.EntryWork*len(a.Moves))
+		grown := max(float64(8*cap(s.weights)+100*cap(s.joints))-s.scratch, 0)
+		s.scratch, s.Bytes = s.scratch+grown, s.Bytes+grown
+		if !s.proceeds() {
 			return nil
 		}
 	}
@@ -105,11 +106,11 @@ func (s *searcher) advance(g *game, actions []int) *game {
 	for i := range next.joints {
 		joint := &next.joints[i]
 		joint.belief = s.beliefAt(next.round, s.weights[joint.weights:][:states], joint.probability)
-		if !s.spend() {
+		if !s.proceeds() {
 			return nil
 		}
 	}
-	s.work += 1000
+	s.Work += 1000
 	return next
 }
 
@@ -120,7 +121,7 @@ func (s *searcher) informed(key uint64, round, observed int) uint64 {
 		history := s.typeOf(key, m.agent)
 		for _, v := range m.news {
 			history = history*int(v.Size) + observed/s.rounds[round].Observed.Stride(v)%int(v.Size)
-			s.work += 30
+			s.Work += 30
 		}
 		key = s.withType(key, m.agent, history)
 	}
@@ -148,9 +149,9 @@ func (s *searcher) sortJoints(agent, states int) {
 		for state, weight := range s.weights[joint.weights:][:states] {
 			s.weights[same.weights+state] += weight
 		}
-		s.work += int64(2 * states)
+		s.Work += int64(2 * states)
 	}
-	s.work += int64(50 + 25*len(s.order)*bits.Len(uint(len(s.order))))
+	s.Work += int64(50 + 25*len(s.order)*bits.Len(uint(len(s.order))))
 	s.joints, s.sorted = s.sorted, s.joints
 }
 
@@ -165,7 +166,7 @@ type span struct {
 func (s *searcher) cluster(g *game, agent, states int) []int32 {
 	s.sortJoints(agent, states)
 	numbers, clusters, totals := make([]int32, g.types[agent]), s.clusters[:0], s.middle[:0]
-	for from := 0; from < len(s.joints) && s.spend(); {
+	for from := 0; from < len(s.joints) && s.proceeds(); {
 		own, sp := s.typeOf(s.joints[from].key, agent), span{from: from, to: from}
 		for ; sp.to < len(s.joints) && s.typeOf(s.joints[sp.to].key, agent) == own; sp.to++ {
 			sp.probability += s.joints[sp.to].probability
@@ -199,18 +200,18 @@ func (s *searcher) cluster(g *game, agent, states int) []int32 {
 		*key = s.withType(*key, agent, int(numbers[s.typeOf(*key, agent)]))
 	}
 	g.types[agent] = len(clusters)
-	s.work += int64(300 + 3*len(numbers) + 20*len(s.joints))
+	s.Work += int64(300 + 3*len(numbers) + 20*len(s.joints))
 	return numbers
 }
 
 func (s *searcher) equivalent(a, b span, agent, states int) bool {
-	s.work += 10
+	s.Work += 10
 	if a.to-a.from != b.to-b.from {
 		return false
 	}
 	for i := range a.to - a.from {
 		x, y := &s.joints[a.from+i], &s.joints[b.from+i]
-		s.work += int64(20 + 2*states)
+		s.Work += int64(20 + 2*states)
 		if s.withType(x.key^y.key, agent, 0) != 0 || !proportional(s.weights[x.weights:][:states], a.probability, s.weights[y.weights:][:states], b.probability) {
 			return false
 		}

@@ -63,7 +63,7 @@ func (s *searcher) completion(g *game, p policy) float64 {
 		}
 		work += 20
 	}
-	s.work += int64(work)
+	s.Work += int64(work)
 	return bound
 }
 

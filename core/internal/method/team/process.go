@@ -47,31 +47,31 @@ func (s *searcher) link(d *diagram.Diagram, b *budget.Budget) bool {
 	for i := range steps {
 		steps[i] = s.rounds[i].Step
 	}
-	c := chain.New(d, steps, false, b)
+	c, bytes := chain.New(d, steps, false, b)
 	if c == nil {
 		return false
 	}
-	s.held, s.bytes = c.Bytes, c.Bytes
-	values := make([]float64, c.Layers[len(steps)][0].States())
+	s.Bytes = bytes
+	values := make([]float64, c[len(steps)][0].States())
 	for i := len(steps) - 1; i >= 0; i-- {
 		r := &s.rounds[i]
-		r.Stage, r.beliefs = c.Layers[i][0], map[uint64]*jointBelief{}
+		r.Stage, r.beliefs = c[i][0], map[uint64]*jointBelief{}
 		best := slices.Repeat([]float64{math.Inf(-1)}, r.States())
 		for _, a := range r.Actions {
 			middle, relaxed := make([]float64, a.Middle), slices.Clone(a.Rewards)
 			for _, o := range a.Outcomes {
 				chain.Backward(middle, o.Entries, values)
-				s.work += int64(chain.EntryWork * len(o.Entries))
+				s.Work += int64(chain.EntryWork * len(o.Entries))
 			}
 			chain.Backward(relaxed, a.Moves, middle)
 			for state, value := range relaxed {
 				best[state] = max(best[state], value)
 			}
 			r.relaxed = append(r.relaxed, relaxed)
-			s.work += int64(300 + chain.EntryWork*len(a.Moves))
-			s.bytes += float64(8 * len(relaxed))
+			s.Work += int64(300 + chain.EntryWork*len(a.Moves))
+			s.Bytes += float64(8 * len(relaxed))
 		}
-		if !s.spend() {
+		if !s.proceeds() {
 			return false
 		}
 		values = best
@@ -109,14 +109,13 @@ func proportional(x []float64, xTotal float64, y []float64, yTotal float64) bool
 // beliefAt finds or makes the belief that some weights stand for. Those of the last round are cheaper to make again than to keep.
 func (s *searcher) beliefAt(at int, weights []float64, total float64) *jointBelief {
 	r, kept, hash := &s.rounds[at], at+1 < len(s.rounds), uint64(0)
-	s.work += int64(100 + 12*len(weights))
+	s.Work += int64(100 + 12*len(weights))
 	if kept {
 		for _, weight := range weights {
-			hash = (hash + uint64(math.Float32bits(float32(weight/total)))) * 0x9e3779b97f4a7c15
-			hash ^= hash >> 32
+			hash = kernel.Hash(hash, uint64(math.Float32bits(float32(weight/total))))
 		}
 		for known := r.beliefs[hash]; known != nil; known = known.collision {
-			s.work += 20
+			s.Work += 20
 			if proportional(known.states, 1, weights, total) {
 				return known
 			}
@@ -130,10 +129,10 @@ func (s *searcher) beliefAt(at int, weights []float64, total float64) *jointBeli
 	for a, relaxed := range r.relaxed {
 		made.bounds[a] = kernel.Dot(made.states, relaxed)
 	}
-	s.work += int64(300 + len(r.Actions)*(15+len(weights)))
+	s.Work += int64(300 + len(r.Actions)*(15+len(weights)))
 	if kept {
 		made.passes, made.collision, r.beliefs[hash] = make([]int32, len(r.Actions)), r.beliefs[hash], made
-		s.bytes += r.beliefBytes()
+		s.Bytes += r.beliefBytes()
 	}
 	return made
 }

@@ -4,10 +4,10 @@ import (
 	"math"
 	"math/bits"
 
+	"limid/core/internal/bestfirst"
 	"limid/core/internal/budget"
 	"limid/core/internal/diagram"
 	"limid/core/internal/method"
-	"limid/core/internal/method/bestfirst"
 )
 
 // Search is small-step A* with recursive bounds (Koops, Jansen, Junges and Simão 2023). It fixes the action of one
@@ -26,7 +26,7 @@ type searcher struct {
 	*team
 	rounds []round
 	part   *method.Part
-	budget *budget.Budget
+	budget.Account
 	// width is the bits of an agent's type in a key.
 	width int
 
@@ -36,10 +36,9 @@ type searcher struct {
 	// frontiers has one for each depth of the recursion.
 	frontiers []*frontier
 
-	work int64
-	// bytes and scratch are the memory in use, held what has been claimed for it, and room the most to claim.
-	bytes, scratch, held, room float64
-	stopped                    bool
+	// scratch is the part of the memory that is scratch space.
+	scratch float64
+	stopped bool
 
 	// The rest is scratch space, which an inner search overwrites.
 	joints, sorted  []jointType
@@ -51,7 +50,7 @@ type searcher struct {
 }
 
 const (
-	// Rough bounds on all beliefs spare most of the long searches: from 500 steps, GridSmall at 5 takes 16 times the work.
+	// The first pass is short, since rough bounds on all beliefs spare most of the long searches.
 	firstAllowance, allowanceGrowth = 4, 8
 	// The outer search takes as many steps as all the inner ones, and at least this many allowances.
 	outerAllowances = 8
@@ -61,8 +60,11 @@ const (
 
 func (Search) Run(p *method.Part, b *budget.Budget) {
 	t := teamOf(p)
-	s := &searcher{team: t, rounds: t.rounds(), part: p, budget: b, width: 64 / t.agents, room: b.Room() / 2}
-	defer func() { b.Release(s.held) }()
+	s := &searcher{team: t, rounds: t.rounds(), part: p, width: 64 / t.agents, Account: budget.Account{Budget: b, MostBytes: b.Room() / 2}}
+	defer func() {
+		s.Release(0)
+		p.Cramped = p.Cramped || s.OutOfMemory
+	}()
 	if !s.link(p.Diagram, b) {
 		return
 	}
@@ -84,17 +86,17 @@ func (s *searcher) search(from *game, action int, bound float64, depth int) (_ f
 	f.games, f.nodes, f.heap = f.games[:0], f.nodes[:0], f.heap[:0]
 	defer func() {
 		clear(f.games)
-		s.bytes -= bytes
+		s.Bytes -= bytes
 	}()
 	begin := func(g *game, parent int32) {
 		if g != nil {
 			size := s.gameBytes(g)
-			f.games, bytes, s.bytes = append(f.games, g), bytes+size, s.bytes+size
+			f.games, bytes, s.Bytes = append(f.games, g), bytes+size, s.Bytes+size
 			s.add(f, node{parent: parent, game: int32(len(f.games) - 1)}, bound)
 		}
 	}
 	begin(s.advance(from, []int{action}), -1)
-	for steps := int64(0); s.spend(); steps++ {
+	for steps := int64(0); s.proceeds(); steps++ {
 		if depth == 0 && len(f.heap) == 0 {
 			s.part.Cap(s.part.Value)
 			break
@@ -107,7 +109,7 @@ func (s *searcher) search(from *game, action int, bound float64, depth int) (_ f
 		n := f.nodes[first.Node]
 		g, r := f.games[n.game], &s.rounds[f.games[n.game].round]
 		s.policy, _ = f.policy(first.Node, s.policy)
-		s.work += int64(100 + 8*len(s.policy) + 12*bits.Len(uint(len(f.heap))))
+		s.Work += int64(100 + 8*len(s.policy) + 12*bits.Len(uint(len(f.heap))))
 		// A node starts with its parent's bound, and gets its own only when it comes first. Rounding must not break a tie.
 		own := s.completion(g, s.policy)
 		if own < bound-float64(noise*math.Abs(bound)) {
@@ -160,7 +162,7 @@ func (s *searcher) goesOn(bound float64, steps int64, depth int) bool {
 func (s *searcher) add(f *frontier, n node, bound float64) {
 	before := cap(f.nodes)
 	f.add(n, bound)
-	s.work, s.bytes = s.work+60, s.bytes+nodeBytes*float64(cap(f.nodes)-before)
+	s.Work, s.Bytes = s.Work+60, s.Bytes+nodeBytes*float64(cap(f.nodes)-before)
 }
 
 // gameBytes includes the beliefs of the last round, which no other game shares.
@@ -207,19 +209,8 @@ func (s *searcher) strategyAt(f *frontier, at int32) diagram.Strategy {
 	return s.strategy(layers)
 }
 
-// spend settles the work and memory used so far, and reports whether more may follow.
-func (s *searcher) spend() bool {
-	const leastClaim = 1 << 16
-	if owed := s.bytes + s.scratch - s.held; owed > leastClaim && !s.stopped {
-		if s.held+owed <= s.room && s.budget.Reserve(owed) {
-			s.held += owed
-		} else {
-			s.stopped, s.part.Cramped = true, true
-		}
-	}
-	if !s.budget.Spend(s.work) {
-		s.stopped = true
-	}
-	s.work = 0
+// proceeds settles the account, and reports whether the search may go on.
+func (s *searcher) proceeds() bool {
+	s.stopped = !s.Settle() || s.stopped
 	return !s.stopped
 }

@@ -55,9 +55,7 @@ func teamOf(p *method.Part) *team {
 	}
 	for i := range d.Nodes {
 		n := &d.Nodes[i]
-		for _, v := range n.Parents {
-			rounds[i] = max(rounds[i], rounds[d.At(v)])
-		}
+		rounds[i] = d.Latest(n.Parents, rounds)
 		if !n.IsDecision() {
 			continue
 		}

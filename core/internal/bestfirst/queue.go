@@ -1,4 +1,4 @@
-// Package bestfirst holds the open nodes of a branch and bound.
+// Package bestfirst is a priority queue, as for the open nodes of a branch and bound.
 package bestfirst
 
 import "math"
@@ -8,10 +8,17 @@ type Open struct {
 	Bound float64
 	// Node counts up as nodes are made.
 	Node int32
+	// Rank goes before the bound, lowest first.
+	Rank int32
 }
 
 // before puts the newer of two equal nodes first, so that a search dives through ties.
-func (a Open) before(b Open) bool { return a.Bound > b.Bound || a.Bound == b.Bound && a.Node > b.Node }
+func (a Open) before(b Open) bool {
+	if a.Rank != b.Rank {
+		return a.Rank < b.Rank
+	}
+	return a.Bound > b.Bound || a.Bound == b.Bound && a.Node > b.Node
+}
 
 // A Queue is a binary heap with the highest bound first. That of container/heap would allocate for each entry.
 type Queue []Open
