@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"limid/core"
+	"limid/core/internal/method/learn"
 	"limid/core/internal/oracle"
 	"limid/core/internal/record"
-	"limid/core/internal/sample"
 	"limid/core/internal/testbed"
 	"limid/core/model"
 )
@@ -207,7 +207,7 @@ func TestTheLearnerAloneAvoidsARareRuin(t *testing.T) {
 	for _, odds := range []float64{1e4, 1e7, 1e12} {
 		problem, in := testbed.Input(t, design(40, odds))
 		r := record.New(in.Diagram)
-		sample.Learn(in.Diagram, r, 1, testbed.Budget(5e7))
+		learn.Learn(in.Diagram, r, 1, testbed.Budget(5e7))
 		if value := evaluate(t, problem.Model.Model, problem.Named(r.Candidate.Strategy), core.Options{WorkLimit: 1e8}); value.ExpectedUtility < 70 {
 			t.Errorf("at odds of %g, its rules are worth %+v", odds, value)
 		}

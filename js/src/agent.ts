@@ -2,7 +2,8 @@
 
 import { act, type Look, type Observations, Reached } from "./act.js";
 import type { ActionOf, StepOptions } from "./decide.js";
-import type { NamesIn, SpeltFindings, Unless } from "./names.js";
+import type { NamesIn } from "./known-names.js";
+import type { SpeltFindings, Unless } from "./names.js";
 import { checkStep, policyAt, policyOf, splitStep, stepSpelling } from "./policy.js";
 import type { Observed, Policy, Strategy } from "./types.js";
 

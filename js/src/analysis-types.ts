@@ -1,4 +1,5 @@
-import type { Names, NodeName } from "./names.js";
+import type { Names } from "./known-names.js";
+import type { NodeName } from "./names.js";
 import type {
   AppliedEvidence,
   Evaluation,

@@ -1,7 +1,8 @@
 // The signatures of the public functions. `More` has further options of `solve`.
 
 import type * as A from "./analysis-types.js";
-import type { Names, NamesOf, Spelt, WithDecision, WithEvidence, WithNode, WithNodes } from "./names.js";
+import type { Names } from "./known-names.js";
+import type { NamesOf, Spelt, WithDecision, WithEvidence, WithNode, WithNodes } from "./names.js";
 import type { Configuration } from "./sources.js";
 import type * as T from "./types.js";
 

@@ -2,7 +2,8 @@
 
 import { act, type Look, type Observations, Reached } from "./act.js";
 import { LimidError } from "./error.js";
-import type { NamesIn, SpeltFindings, Unless } from "./names.js";
+import type { NamesIn } from "./known-names.js";
+import type { SpeltFindings, Unless } from "./names.js";
 import { checkStep, commonPolicy, own, policyAt, previousName } from "./policy.js";
 import type { Strategy } from "./types.js";
 

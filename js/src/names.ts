@@ -1,13 +1,7 @@
 // The names of a literal model, as types. Only literals are checked: a `string` may be any name, and is left to Go.
 
+import type { Names } from "./known-names.js";
 import type { Gates, Model, ModelInput, ModelNode } from "./types.js";
-
-/** What is known of a model's names. These defaults know nothing. */
-export interface Names {
-  /** The states of each chance node and decision. */
-  states: Record<string, string>;
-  decision: string;
-}
 
 type NodeOf<M extends ModelInput> = M["nodes"][number];
 type IsLiteral<Text> = Record<never, never> extends Record<Text & string, true> ? false : true;
@@ -85,15 +79,3 @@ export type WithNode<N extends Names, Given> = { node: Given & Unless<Given, Nod
 export type WithNodes<N extends Names, Given> = {
   nodes?: readonly Given[] & Unless<Given, NodeName<N>, readonly NodeName<N>[]>;
 };
-
-declare const names: unique symbol;
-
-/** Carries a model's names from `solve` to `decide`. No value has this field. */
-export type Named<N extends Names> = string extends N["decision"] ? unknown : { readonly [names]?: N };
-
-/** The names that a strategy carries, if any. */
-export type NamesIn<S> = typeof names extends keyof S
-  ? S extends { readonly [names]?: infer N extends Names }
-    ? N
-    : Names
-  : Names;

@@ -1,4 +1,4 @@
-import type { Named, Names } from "./names.js";
+import type { Named, Names } from "./known-names.js";
 
 /** What a decision sees beyond its parents: nothing, or all that earlier decisions saw and did. */
 export type Recall = "limited" | "full";

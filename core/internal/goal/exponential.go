@@ -70,7 +70,7 @@ func (e *exponential) check(value float64) error {
 
 // bestEquivalent first finds the best for the mean. That is far easier, often nearly as good, and bounds every certain equivalent.
 func (c *call) bestEquivalent() (outcome, error) {
-	e, start, work := c.newExponential(c.risk.Exponential), c.Options.Start, c.searching.Left()/2
+	e, start, work := c.newExponential(c.risk.Exponential), c.Options.Start, c.Solving.Left()/2
 	if c.Options.WorkLimit == 0 && c.Options.TimeLimit == 0 {
 		work = query.DefaultWork
 	}
@@ -81,14 +81,14 @@ func (c *call) bestEquivalent() (outcome, error) {
 	if e.most = min(e.most, mean.Bound+record.Rounding(mean.Bound)); start == nil {
 		start = mean.strategy
 	}
-	if work = c.searching.Left(); c.inequalities == nil && c.Options.WorkLimit == 0 {
+	if work = c.Solving.Left(); c.inequalities == nil && c.Options.WorkLimit == 0 {
 		work = budget.Unlimited
 	}
 	best, err := c.maximize(e.lowering, only(e.criterion), start, work, func(claim record.Claim) {
 		c.report(e.equivalent(claim))
 	})
 	switch {
-	case err != nil && c.ctx.Err() != nil:
+	case err != nil && c.Context.Err() != nil:
 		mean.Claim = record.Claim{Bound: e.most}
 		return c.withFreshEquivalent(mean)
 	case err != nil:

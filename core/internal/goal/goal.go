@@ -11,10 +11,10 @@ import (
 	"math"
 	"slices"
 
-	"limid/core/internal/budget"
 	"limid/core/internal/plan"
 	"limid/core/internal/record"
 	"limid/core/internal/solver"
+	"limid/core/internal/subsolve"
 	"limid/core/model"
 	"limid/core/query"
 )
@@ -24,9 +24,9 @@ func IsPlain(o query.Options) bool { return len(o.Constraints) == 0 && o.Risk ==
 
 // A call is one solve, whose steps share its limits.
 type call struct {
-	*solver.Call
-	// ctx also ends once the gap is within the tolerance.
-	ctx    context.Context
+	// The steps find the strategy, and the rest of the budget values it.
+	subsolve.Series
+	// enough ends the steps once the gap is within the tolerance.
 	enough context.CancelCauseFunc
 	risk   query.Risk
 	// base is the model with the nodes that the constraints need, and weights are those that give its total utility.
@@ -37,8 +37,6 @@ type call struct {
 	reported     record.Claim
 	// stop is why the last step ended, where that is not for the call's own limits.
 	stop query.Stop
-	// searching is the part of the budget that finds the strategy. The rest values it.
-	searching *budget.Budget
 }
 
 var errEnough = errors.New("the gap is within the tolerance")
@@ -51,8 +49,8 @@ func begin(ctx context.Context, m *plan.Model, o query.Options) (*call, error) {
 			return nil, solver.InvalidOption("risk", "risk needs either exponential, a tolerance above 0, or cvar, a share above 0 and at most 1 (risk).")
 		}
 	}
-	if (len(constraints) > 0 || c.risk.CVaR > 0) && o.TimeLimit == 0 && o.WorkLimit == 0 && o.Method != query.Exact {
-		o.WorkLimit = 3 * query.DefaultWork
+	if len(constraints) > 0 || c.risk.CVaR > 0 {
+		o = subsolve.WithEffort(o, 3)
 	}
 	if m.IsEndless() {
 		return nil, solver.InvalidOption("", `An endless model cannot take constraints or risk yet. Give "steps" a number.`)
@@ -61,8 +59,8 @@ func begin(ctx context.Context, m *plan.Model, o query.Options) (*call, error) {
 	if c.Call, err = solver.Begin(ctx, m, o, solver.SolveMethods...); err != nil {
 		return nil, err
 	}
-	c.ctx, c.enough = context.WithCancelCause(ctx)
-	c.searching = c.Budget.Share(0.9)
+	c.Context, c.enough = context.WithCancelCause(ctx)
+	c.Solving = c.Budget.Share(0.9)
 	c.base, c.weights = newLowering(c.Model)
 	c.inequalities, err = c.inequalitiesOf(constraints)
 	return c, err
@@ -90,10 +88,10 @@ func Solve(ctx context.Context, m *plan.Model, o query.Options) (*query.Solution
 	if err != nil {
 		return nil, err
 	}
-	s := &query.Solution{StoppedBy: cmp.Or(query.Stop(c.searching.Stopped()), c.stop, query.ByConvergence), Strategy: best.strategy, Recall: cmp.Or(c.Recall, model.Limited), Findings: c.Findings}
+	s := &query.Solution{StoppedBy: cmp.Or(query.Stop(c.Solving.Stopped()), c.stop, query.ByConvergence), Strategy: best.strategy, Recall: cmp.Or(c.Recall, model.Limited), Findings: c.Findings}
 	if ctx.Err() != nil {
 		s.StoppedBy = query.BySignal
-	} else if c.ctx.Err() != nil {
+	} else if c.Context.Err() != nil {
 		s.StoppedBy = query.ByConvergence
 	} else if s.StoppedBy == query.ByWork && o.WorkLimit == 0 && o.TimeLimit > 0 {
 		// The steps' work was their share of the time.
@@ -133,7 +131,7 @@ func (c *call) search() (best outcome, err error) {
 	case c.risk.Exponential > 0:
 		best, err = c.bestEquivalent()
 	default:
-		best, err = c.maximize(c.base, c.weights, c.Options.Start, c.searching.Left(), c.report)
+		best, err = c.maximize(c.base, c.weights, c.Options.Start, c.Solving.Left(), c.report)
 	}
 	if err == nil && start != nil && !best.Proven && best.Assured() < start.Value+record.Doubt*start.StandardError {
 		start.Bound = best.Bound

@@ -64,7 +64,7 @@ func (p *program) search(w prices) error {
 	if err != nil {
 		return err
 	}
-	b := p.searching.Capped(p.left())
+	b := p.Solving.Capped(p.left())
 	problem, err := m.Given(p.OwnFindings(), b)
 	if err == nil {
 		problem, err = problem.Fixing(p.Options.Fixed, b)
@@ -83,7 +83,7 @@ func (p *program) search(w prices) error {
 		return tables
 	}
 	part := &method.Part{Record: record.New(d), Diagram: d, Random: rand.New(rand.NewPCG(p.Options.Seed, 1))}
-	task := conflict.Constrained{Prices: w, Ended: func() bool { return p.ctx.Err() != nil }}
+	task := conflict.Constrained{Prices: w, Ended: func() bool { return p.Context.Err() != nil }}
 	task.Sums = make([][]*factor.Table, 1, 1+len(p.inequalities))
 	for k, weight := range weights {
 		if weight != 0 {

@@ -107,6 +107,6 @@ func (c *call) compile(l *lowering, weights []float64) (*plan.Model, error) {
 			source.Criteria[k].Weight = weights[k]
 		}
 	}
-	c.searching.Spend(plan.CompileWork(&source))
+	c.Solving.Spend(plan.CompileWork(&source))
 	return c.Variant(&source)
 }

@@ -42,13 +42,13 @@ func (c *call) maximize(l *lowering, weights []float64, start model.Strategy, wo
 	if report == nil {
 		report = func(record.Claim) {}
 	}
-	p := &program{call: c, model: m, until: c.searching.Spent() + work, report: report, bound: math.Inf(1)}
+	p := &program{call: c, model: m, until: c.Solving.Spent() + work, report: report, bound: math.Inf(1)}
 	if start != nil {
 		if _, err = p.add(c.Completed(start), p.left()/10); err != nil {
 			return outcome{}, err
 		}
 	}
-	if err = p.run(); err != nil && (p.points == nil || c.ctx.Err() == nil) {
+	if err = p.run(); err != nil && (p.points == nil || c.Context.Err() == nil) {
 		return outcome{}, err
 	}
 	return p.conclude()
@@ -74,9 +74,9 @@ func (c *call) maximizeFreely(m *plan.Model, start model.Strategy, work int64, r
 // left is all the call's work until a strategy meets the constraints, since without one there is no answer.
 func (p *program) left() int64 {
 	if p.best == nil {
-		return p.searching.Left()
+		return p.Solving.Left()
 	}
-	return min(p.until-p.searching.Spent(), p.searching.Left())
+	return min(p.until-p.Solving.Spent(), p.Solving.Left())
 }
 
 func (p *program) claim() record.Claim {
@@ -146,7 +146,7 @@ func (p *program) seekFeasible(work int64) (err error) {
 		if found, err = p.add(p.Completed(p.Named(p.Unconstrained(s))), work/4); err != nil {
 			return 0, false
 		}
-		return -found.violation(scales), p.best == nil && (!p.done() || len(p.points) < before+assured && p.ctx.Err() == nil)
+		return -found.violation(scales), p.best == nil && (!p.done() || len(p.points) < before+assured && p.Context.Err() == nil)
 	})
 	if err != nil || p.best != nil || p.done() || len(scales) == 1 {
 		return err
@@ -217,8 +217,8 @@ func (p *program) conclude() (outcome, error) {
 	if p.best != nil {
 		return outcome{p.claim(), p.best.strategy, p.best.amounts}, nil
 	}
-	if p.ctx.Err() != nil {
-		return outcome{}, context.Cause(p.ctx)
+	if p.Context.Err() != nil {
+		return outcome{}, context.Cause(p.Context)
 	}
 	return outcome{}, p.infeasible(math.IsInf(p.bound, -1), nearest(p.points).amounts)
 }

@@ -122,7 +122,7 @@ func (c *call) nextPrices(points []*point) prices {
 		if math.IsInf(scale, 1) {
 			payoffs[0] = slices.Repeat([]float64{-1}, len(points))
 		}
-		w, _ := game.Solve(payoffs, c.searching.Unstoppable())
+		w, _ := game.Solve(payoffs, c.Solving.Unstoppable())
 		for k := range w {
 			if w[k] > 0 {
 				w[k] /= max(scales[k], 1e-100)

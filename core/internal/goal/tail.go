@@ -15,14 +15,14 @@ func (c *call) bestTail(start *outcome) (outcome, error) {
 	const stepsLeft = 6
 	best := outcome{Claim: record.Claim{Value: math.Inf(-1)}}
 	consider := func(found outcome) error {
-		tail, err := c.tailOf(found.strategy, c.searching.Left()/(4*stepsLeft), 0)
+		tail, err := c.tailOf(found.strategy, c.Solving.Left()/(4*stepsLeft), 0)
 		if found.Claim = (record.Claim{Value: tail.Value, StandardError: tail.Error, Bound: best.Bound}); err == nil && found.Assured() > best.Assured() {
 			best = found
 		}
 		return err
 	}
 	// No tail is above the mean.
-	mean, err := c.maximize(c.base, c.weights, c.Options.Start, c.searching.Left()/3, nil)
+	mean, err := c.maximize(c.base, c.weights, c.Options.Start, c.Solving.Left()/3, nil)
 	if best.Bound = mean.Bound; err == nil {
 		err = consider(mean)
 	}
@@ -60,16 +60,16 @@ func (c *call) bestTail(start *outcome) (outcome, error) {
 		for k, total := range t.totals {
 			shortfalls[k] = min(total-threshold, 0)
 		}
-		found, err := c.maximize(l, only(l.addUtility(l.addCriterion(), t.parents, shortfalls)), best.strategy, c.searching.Left()/stepsLeft, func(record.Claim) {})
+		found, err := c.maximize(l, only(l.addUtility(l.addCriterion(), t.parents, shortfalls)), best.strategy, c.Solving.Left()/stepsLeft, func(record.Claim) {})
 		if solved[next] = true; err == nil {
 			err = consider(found)
 		}
-		if c.ctx.Err() != nil {
+		if c.Context.Err() != nil {
 			continue
 		} else if err != nil {
 			return outcome{}, err
 		}
-		c.searching.Spend(10 * int64(len(thresholds)))
+		c.Solving.Spend(10 * int64(len(thresholds)))
 		for k, other := range thresholds {
 			bounds[k] = min(bounds[k], other-max(-found.Bound-max(threshold-other, 0), 0)/c.risk.CVaR)
 		}
@@ -82,11 +82,11 @@ func (c *call) considerAverse(start model.Strategy, scale float64, consider func
 	const tries, fall, parts = 4, 4, 10
 	for k := 0; k < tries && scale > 0 && !c.ended(); k, scale = k+1, scale/fall {
 		e := c.newExponential(scale)
-		found, err := c.maximize(e.lowering, only(e.criterion), start, c.searching.Left()/parts, nil)
+		found, err := c.maximize(e.lowering, only(e.criterion), start, c.Solving.Left()/parts, nil)
 		if err == nil {
 			err = consider(found)
 		}
-		if err != nil && c.ctx.Err() == nil {
+		if err != nil && c.Context.Err() == nil {
 			return err
 		}
 		start = found.strategy

@@ -59,7 +59,7 @@ func (c *call) terms() (terms []*factor.Table) {
 		u := factor.Given(c.ParentsOf(i), c.WeightedTable(i))
 		last := len(terms) - 1
 		if last >= 0 && terms[last].Scope.UnionCells(u.Scope) <= smallCells && (len(utilities) <= few || slices.ContainsFunc(u.Scope, terms[last].Scope.Has)) {
-			terms[last] = factor.Now(factor.Add(factor.Of(terms[last]), factor.Of(u)), c.searching.Unstoppable())
+			terms[last] = factor.Now(factor.Add(factor.Of(terms[last]), factor.Of(u)), c.Solving.Unstoppable())
 		} else {
 			terms = append(terms, u)
 		}

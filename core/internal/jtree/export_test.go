@@ -12,7 +12,7 @@ func PlanApart(d *diagram.Diagram, b *budget.Budget) *Tree {
 	var groups []group
 	for _, u := range d.Utilities {
 		own := d.Valuing([]*factor.Table{u})
-		order, _ := graph.Ordering{Scopes: scopesOf(own), Rank: graph.AnyOrder, Limit: 1e6}.Best(b)
+		order, _ := graph.Ordering{Scopes: Scopes(own), Rank: graph.AnyOrder, Limit: 1e6}.Best(b)
 		groups = append(groups, group{own, order.Vars})
 	}
 	return planGroups(d, groups, b)

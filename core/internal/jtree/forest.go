@@ -48,7 +48,7 @@ func split(d *diagram.Diagram, utilities []*factor.Table, limit float64, b *budg
 	if !b.Spend(int64(len(d.Nodes)) + int64(10*overhead)) {
 		return nil, 0
 	}
-	order, fits := graph.Ordering{Scopes: scopesOf(whole), Rank: graph.AnyOrder, Limit: limit}.Best(b)
+	order, fits := graph.Ordering{Scopes: Scopes(whole), Rank: graph.AnyOrder, Limit: limit}.Best(b)
 	if cells = math.Inf(1); fits {
 		groups, cells = []group{{whole, order.Vars}}, order.Cells+overhead
 	}

@@ -55,7 +55,7 @@ const leafWork = 10_000
 
 // Plan lays out the tree of a diagram and allocates none of it. It fails where a clique passes the limit.
 func Plan(d *diagram.Diagram, limit float64, b *budget.Budget) (*Tree, bool) {
-	scopes := scopesOf(d)
+	scopes := Scopes(d)
 	if slices.ContainsFunc(scopes[:len(d.Nodes)], func(family factor.Scope) bool { return family.Cells() > limit }) {
 		return nil, false
 	}
@@ -66,7 +66,8 @@ func Plan(d *diagram.Diagram, limit float64, b *budget.Budget) (*Tree, bool) {
 	return planGroups(d, []group{{d, order.Vars}}, b), true
 }
 
-func scopesOf(d *diagram.Diagram) []factor.Scope {
+// Scopes has the family of each node, and then the scope of each utility.
+func Scopes(d *diagram.Diagram) []factor.Scope {
 	scopes := make([]factor.Scope, len(d.Nodes), len(d.Nodes)+len(d.Utilities))
 	for i := range d.Nodes {
 		scopes[i] = d.Nodes[i].Family()

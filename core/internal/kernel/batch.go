@@ -60,3 +60,10 @@ func keepHigherPlain(top []float64, labels []int32, values []float64, label int3
 		}
 	}
 }
+
+// Multiply multiplies each value by its factor.
+func Multiply(values, by []float64) {
+	for i := range values {
+		values[i] *= by[i]
+	}
+}

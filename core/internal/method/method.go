@@ -32,6 +32,8 @@ type Part struct {
 	Recalls bool
 	// Shares is set where some decisions must follow one table. A bound that lets them differ is then valid, and such a strategy is not.
 	Shares bool
+	// Insists is set where the call takes an exact computation whatever work that needs.
+	Insists bool
 	// Sight is what the decisions may read beyond their parents. Where it is nil, every policy must be a table of those.
 	Sight *graph.Sight
 	// Tree is a junction tree, or nil where none is affordable. Only one method at a time may set its policies.

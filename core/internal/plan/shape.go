@@ -20,21 +20,47 @@ type Input struct {
 	Recalls bool
 	Sight   *graph.Sight
 
-	// The schedule fills in the rest, which lasts while the diagram's numbers change.
-
-	Tree submodel.Tree
-	// Messages has the last plan without policies, and the last with them.
-	Messages [2]Messages
+	// These last while the diagram's numbers change. kept has the last plan without policies, and the last with them.
+	tree submodel.Tree
+	kept [2]keptMessages
 }
 
-// Messages is a plan of exact messages, with the memory that it was made for and the work that this took.
-type Messages struct {
+// keptMessages is a plan of exact messages, with the memory that it was made for and the work that this took.
+type keptMessages struct {
 	*submodel.Messages
-	Room     float64
-	Planning int64
+	room     float64
+	planning int64
 }
 
-// A shape is all that follows from a graph alone: its reduction, and the plans that the schedule has made for it.
+// Tree is the diagram's submodel tree.
+func (in *Input) Tree() submodel.Tree {
+	if in.tree == nil {
+		in.tree = submodel.Decompose(in.Diagram)
+	}
+	return in.tree
+}
+
+// Messages plans exact messages within planning, a part of b. It reuses a plan only where planning
+// again would give the same. It charges the same work too, so that a call does not depend on those before it.
+func (in *Input) Messages(limits submodel.Limits, planning, b *budget.Budget) *submodel.Messages {
+	const mostKeptBytes = 16 << 20
+	kept := &in.kept[min(int(limits.Rows), 1)]
+	ample := func(m keptMessages) bool { return 4*(float64(m.planning)+m.Work) < float64(b.Left()) }
+	if kept.Messages != nil && kept.room == b.Room() && ample(*kept) {
+		b.Spend(kept.planning)
+		return kept.Messages
+	}
+	start := b.Spent()
+	planned := keptMessages{room: b.Room(), Messages: submodel.Pass(in.Diagram, in.Tree(), limits, planning)}
+	planned.planning = b.Spent() - start
+	if planned.Reusable && planned.Bytes <= mostKeptBytes && ample(planned) {
+		planned.Keep()
+		*kept = planned
+	}
+	return planned.Messages
+}
+
+// A shape is all that follows from a graph alone: its reduction, and its plans of messages.
 // Its tables are inputs, which each problem with that graph fills with its own numbers.
 type shape struct {
 	Input

@@ -8,21 +8,21 @@ import (
 	"limid/core/internal/factor"
 )
 
-// A target says whose hazards a simulator should meet.
-type target int
+// A Target says whose hazards a simulator should meet.
+type Target int
 
 const (
-	thisStrategy target = iota
-	// anyAction is for trying other actions too, which may have hazards that the strategy avoids.
-	anyAction
+	ThisStrategy Target = iota
+	// AnyAction is for trying other actions too, which may have hazards that the strategy avoids.
+	AnyAction
 )
 
-// aimAtHazards finds the hazards of the policies in force, and has half the runs drawn so that they meet them.
+// AimAtHazards finds the hazards of the policies in force, and has half the runs drawn so that they meet them.
 //
 // Three proposals share that half. The first favours the states that lead to a hazard, as
 // in EPIS-BN (Yuan and Druzdzel 2003). It cannot see through a rule, or through states that must
 // disagree. So the second also forces rare states, and the third makes all states alike.
-func (s *simulator) aimAtHazards(of target) {
+func (s *Simulator) AimAtHazards(of Target) {
 	s.propose(nil)
 	nodes, affordable := s.asChances(of)
 	if !affordable {
@@ -36,7 +36,7 @@ func (s *simulator) aimAtHazards(of target) {
 	}
 	leads := s.leads(nodes, marginals)
 	proposals := []proposal{leading(leads), s.forcing(leads)}
-	if of == anyAction {
+	if of == AnyAction {
 		s.propose(proposals)
 		return
 	}
@@ -45,7 +45,7 @@ func (s *simulator) aimAtHazards(of target) {
 	runs := 0
 	s.simulate(func(r Runs) bool {
 		s.countHazards(r)
-		runs += s.runs
+		runs += s.Length
 		return runs < 4*pilotRuns && !s.hazards.reached()
 	})
 	if !s.hazards.reached() && !slices.ContainsFunc(s.Nodes, hasRareState) {
@@ -54,14 +54,14 @@ func (s *simulator) aimAtHazards(of target) {
 }
 
 // aimingWork is the most for passes over whole tables, which cannot stop half way. Small models get theirs past any limit.
-func (s *simulator) aimingWork() float64 {
+func (s *Simulator) aimingWork() float64 {
 	const assured = 30_000_000
 	return float64(max(s.Budget.Left(), assured))
 }
 
 // asChances has a table for each node, or gives false where the passes over those would take too long.
 // A decision whose actions are not known from a table, or whose table has no room as a chance node's, takes all alike.
-func (s *simulator) asChances(of target) (nodes []diagram.Node, affordable bool) {
+func (s *Simulator) asChances(of Target) (nodes []diagram.Node, affordable bool) {
 	const cellWork, cellBytes, assuredBytes = 10, 8, 1 << 20
 	cells := s.aimingWork() / cellWork
 	for _, t := range s.Tables() {
@@ -75,7 +75,7 @@ func (s *simulator) asChances(of target) (nodes []diagram.Node, affordable bool)
 	for i, p := range s.policies {
 		switch v := nodes[i].Var; {
 		case p == nil:
-		case of == thisStrategy && p.Choices != nil && float64(len(p.Choices.Actions))*float64(v.Size) <= cells:
+		case of == ThisStrategy && p.Choices != nil && float64(len(p.Choices.Actions))*float64(v.Size) <= cells:
 			nodes[i] = diagram.Certain(v, p.Choices)
 			cells -= float64(len(nodes[i].Table.Values))
 		default:
@@ -86,7 +86,7 @@ func (s *simulator) asChances(of target) (nodes []diagram.Node, affordable bool)
 }
 
 // uniformMarginals rules no state out.
-func (s *simulator) uniformMarginals() [][]float64 {
+func (s *Simulator) uniformMarginals() [][]float64 {
 	marginals := make([][]float64, len(s.Nodes))
 	for i, n := range s.Nodes {
 		marginals[i] = diagram.Uniform(n.Var).Table.Values
@@ -95,7 +95,7 @@ func (s *simulator) uniformMarginals() [][]float64 {
 }
 
 // roughMarginals takes each node's parents to be independent. A state that can occur gets a positive probability.
-func (s *simulator) roughMarginals(nodes []diagram.Node) [][]float64 {
+func (s *Simulator) roughMarginals(nodes []diagram.Node) [][]float64 {
 	marginals := make([][]float64, len(nodes))
 	for i, n := range nodes {
 		marginal := make([]float64, n.Size)
@@ -117,7 +117,7 @@ func (s *simulator) roughMarginals(nodes []diagram.Node) [][]float64 {
 const leastProbability = 1e-100
 
 // product is the probability of each joint state of some independent variables.
-func (s *simulator) product(scope factor.Scope, marginals [][]float64) []float64 {
+func (s *Simulator) product(scope factor.Scope, marginals [][]float64) []float64 {
 	joint := make([]float64, 1, scope.Len())
 	joint[0] = 1
 	for _, v := range slices.Backward(scope) {
@@ -138,7 +138,7 @@ func (s *simulator) product(scope factor.Scope, marginals [][]float64) []float64
 
 // leads has, by node and state, how many times as likely a hazard is in that state, to the first
 // order. Each hazard counts alike, as each must be met to be vouched for. It is nil for a node that leads to none.
-func (s *simulator) leads(nodes []diagram.Node, marginals [][]float64) [][]float64 {
+func (s *Simulator) leads(nodes []diagram.Node, marginals [][]float64) [][]float64 {
 	excess := make([][]float64, len(nodes))
 	// passBack takes a function's probability-weighted values to what each state of each variable adds to its mean.
 	passBack := func(scope factor.Scope, weighted []float64) {
@@ -166,7 +166,7 @@ func (s *simulator) leads(nodes []diagram.Node, marginals [][]float64) [][]float
 		for cell, share := range normalized(shares) {
 			shares[cell] = share / float64(len(s.hazards.all))
 		}
-		passBack(h.scope, shares)
+		passBack(h.Scope, shares)
 	}
 	for i, n := range slices.Backward(nodes) {
 		if excess[i] == nil {
@@ -212,7 +212,7 @@ func hasRareState(n diagram.Node) bool {
 }
 
 // forcing gives a run about one rare state beyond those that it is led to.
-func (s *simulator) forcing(leads [][]float64) proposal {
+func (s *Simulator) forcing(leads [][]float64) proposal {
 	lead, nodes := leading(leads), 1.0
 	for _, n := range s.Nodes {
 		if hasRareState(n) {

@@ -6,6 +6,7 @@ import (
 	"limid/core/internal/budget"
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
+	"limid/core/internal/kernel"
 )
 
 // Deviations plays batches of runs, and plays each again from every decision but those to skip,
@@ -15,13 +16,13 @@ import (
 func Deviations(d *diagram.Diagram, strategy diagram.Strategy, skip func(factor.Var) bool, runs int, seed uint64, b *budget.Budget,
 	visit func(decision int, played Runs, actions []int32, gains []float64),
 ) {
-	s := newSimulator(d, seed, b)
-	s.follow(strategy)
-	s.aimAtHazards(anyAction)
-	nodes, weights := s.everyNode(), make([]float64, s.runs)
-	decisions, spare, replayed := d.Decisions(), s.newBatch(s.runs), make(batch, len(d.Nodes))
-	before, gains := make([]float64, s.runs), make([]float64, s.runs)
-	after, changed := window{}, make([]bool, len(d.Nodes))
+	s := NewSimulator(d, seed, b)
+	s.Follow(strategy)
+	s.AimAtHazards(AnyAction)
+	nodes, weights := s.everyNode(), make([]float64, s.Length)
+	decisions, spare, replayed := d.Decisions(), s.newBatch(s.Length), make(Batch, len(d.Nodes))
+	before, gains := make([]float64, s.Length), make([]float64, s.Length)
+	after, changed := Window{}, make([]bool, len(d.Nodes))
 	s.simulate(func(played Runs) bool {
 		states := played.States
 		for i, v := range decisions {
@@ -30,40 +31,40 @@ func Deviations(d *diagram.Diagram, strategy diagram.Strategy, skip func(factor.
 			}
 			s.findAfter(v, &after, changed)
 			copy(replayed, states)
-			for _, node := range after.nodes {
+			for _, node := range after.Nodes {
 				replayed[node] = spare[node]
 			}
 			taken, actions := states[d.At(v)], spare[d.At(v)]
 			replayed[d.At(v)] = actions
 			clear(before)
-			s.add(before, after.tables, states)
-			multiply(before, played.Weights)
+			s.add(before, after.Tables, states)
+			kernel.Multiply(before, played.Weights)
 			for shift := int32(1); shift < v.Size; shift++ {
 				for run := range actions {
 					actions[run] = (taken[run] + shift) % v.Size
 					gains[run] = 0
 				}
-				s.play(after.nodes, replayed)
-				s.add(gains, after.tables, replayed)
+				s.play(after.Nodes, replayed)
+				s.add(gains, after.Tables, replayed)
 				if s.mixture != nil {
 					s.weights(weights, nil, nodes, replayed)
-					multiply(gains, weights)
+					kernel.Multiply(gains, weights)
 				}
 				subtractInUnits(gains, before, 1)
 				visit(i, played, actions, gains)
-				if s.Work += 20 * int64(s.runs); !s.Settle() {
+				if s.Work += 20 * int64(s.Length); !s.Settle() {
 					return false
 				}
 			}
 		}
-		runs -= s.runs
+		runs -= s.Length
 		return runs > 0
 	})
 }
 
 // findAfter sets a window to the descendants of a decision, with the utilities that it or they feed.
-func (s *simulator) findAfter(decision factor.Var, w *window, changed []bool) {
-	w.nodes, w.tables = w.nodes[:0], w.tables[:0]
+func (s *Simulator) findAfter(decision factor.Var, w *Window, changed []bool) {
+	w.Nodes, w.Tables = w.Nodes[:0], w.Tables[:0]
 	clear(changed)
 	changed[s.At(decision)] = true
 	touches := func(scope factor.Scope) bool {
@@ -72,12 +73,12 @@ func (s *simulator) findAfter(decision factor.Var, w *window, changed []bool) {
 	}
 	for i := s.At(decision) + 1; i < len(s.Nodes); i++ {
 		if touches(s.Nodes[i].Parents) {
-			changed[i], w.nodes = true, append(w.nodes, int32(i))
+			changed[i], w.Nodes = true, append(w.Nodes, int32(i))
 		}
 	}
 	for i, u := range s.Utilities {
 		if touches(u.Scope) {
-			w.tables = append(w.tables, s.utilities[i])
+			w.Tables = append(w.Tables, s.Terms[i])
 		}
 	}
 }

@@ -19,16 +19,16 @@ func Value(d *diagram.Diagram, strategy diagram.Strategy, runs int, seed uint64,
 	if len(rest) == 0 {
 		return Estimate{Mean: exact}
 	}
-	s := newSimulator(expect.Averaged(diagram.New(d.Nodes, rest), b), seed, b)
-	s.follow(strategy)
-	s.aimAtHazards(thisStrategy)
-	value := s.estimate(runs)
+	s := NewSimulator(expect.Averaged(diagram.New(d.Nodes, rest), b), seed, b)
+	s.Follow(strategy)
+	s.AimAtHazards(ThisStrategy)
+	value := s.Estimate(runs)
 	value.Mean += exact
 	return value
 }
 
-// estimate is the weighted mean of some runs. The simulator has been aimed.
-func (s *simulator) estimate(runs int) Estimate {
+// Estimate is the weighted mean of some runs. The simulator has been aimed.
+func (s *Simulator) Estimate(runs int) Estimate {
 	// Sums are about a typical total and in units, so that neither a constant nor a huge scale spoils the squares.
 	centre, unit := s.hazards.typicalTotal, s.hazards.unit
 	var sum, squares, count float64
@@ -39,8 +39,8 @@ func (s *simulator) estimate(runs int) Estimate {
 			sum, squares = sum+deviation, squares+float64(deviation*deviation)
 		}
 		s.countHazards(r)
-		s.Work += 4 * int64(s.runs)
-		count += float64(s.runs)
+		s.Work += 4 * int64(s.Length)
+		count += float64(s.Length)
 		return count < float64(runs)
 	})
 	variance := max(squares-sum*sum/count, 0) / (count - 1)
@@ -58,9 +58,9 @@ type Runs struct {
 // Play shows visit batches of runs until it returns false or the budget stops.
 // It returns how much one more run could add to the weighted sum of the totals, by an outcome that these have missed.
 func Play(d *diagram.Diagram, strategy diagram.Strategy, seed uint64, b *budget.Budget, visit func(Runs) bool) (unseen float64) {
-	s := newSimulator(d, seed, b)
-	s.follow(strategy)
-	s.aimAtHazards(thisStrategy)
+	s := NewSimulator(d, seed, b)
+	s.Follow(strategy)
+	s.AimAtHazards(ThisStrategy)
 	s.hazards.clear()
 	s.simulate(func(r Runs) bool {
 		s.countHazards(r)

@@ -13,7 +13,7 @@ import (
 // A hazard is a utility with cells that plain runs seldom reach, and that lie so far from
 // its usual value that missing them would spoil a mean. They may be gains as well as losses.
 type hazard struct {
-	lookup
+	Lookup
 	// stakes has, for each such cell, its distance from the usual value, and 0 for any other.
 	stakes []float64
 	// sums and squares add up the weights of the runs in each cell, and their squares.
@@ -40,7 +40,7 @@ const (
 )
 
 // findHazards plays a pilot. It leaves out the cells that the marginals, by node, show to be impossible.
-func (s *simulator) findHazards(marginals [][]float64) (h hazards) {
+func (s *Simulator) findHazards(marginals [][]float64) (h hazards) {
 	counts, totals := s.pilot()
 	lean.Sort(totals, cmp.Compare)
 	h.typicalTotal = totals[len(totals)/2]
@@ -48,10 +48,10 @@ func (s *simulator) findHazards(marginals [][]float64) (h hazards) {
 	for _, total := range totals {
 		deviation += math.Abs(total-h.typicalTotal) / float64(len(totals))
 	}
-	for i, u := range s.utilities {
-		usual, stakes := u.values[slices.Index(counts[i], slices.Max(counts[i]))], s.product(u.scope, marginals)
+	for i, u := range s.Terms {
+		usual, stakes := u.Values[slices.Index(counts[i], slices.Max(counts[i]))], s.product(u.Scope, marginals)
 		for cell, probability := range stakes {
-			stake := math.Abs(u.values[cell] - usual)
+			stake := math.Abs(u.Values[cell] - usual)
 			stakes[cell] = 0
 			switch {
 			case probability == 0:
@@ -61,7 +61,7 @@ func (s *simulator) findHazards(marginals [][]float64) (h hazards) {
 				h.ordinary = max(h.ordinary, stake)
 			}
 		}
-		h.all = append(h.all, &hazard{lookup: u, stakes: stakes})
+		h.all = append(h.all, &hazard{Lookup: u, stakes: stakes})
 		s.Work += 200 + 20*int64(len(stakes))
 	}
 	largest := make(map[*hazard]float64, len(h.all))
@@ -81,17 +81,17 @@ func (s *simulator) findHazards(marginals [][]float64) (h hazards) {
 }
 
 // pilot counts the runs in each cell of each utility, and lists their totals.
-func (s *simulator) pilot() (counts [][]float64, totals []float64) {
-	for _, u := range s.utilities {
-		counts = append(counts, make([]float64, len(u.values)))
+func (s *Simulator) pilot() (counts [][]float64, totals []float64) {
+	for _, u := range s.Terms {
+		counts = append(counts, make([]float64, len(u.Values)))
 	}
 	s.simulate(func(r Runs) bool {
 		for i := range counts {
-			kernel.Scatter(counts[i], s.utilities[i].rows(r.States, s.index), r.Weights)
-			s.Work += 2 * s.utilities[i].cost(s.runs)
+			kernel.Scatter(counts[i], s.Terms[i].Rows(r.States, s.index), r.Weights)
+			s.Work += 2 * s.Terms[i].Cost(s.Length)
 		}
 		totals = append(totals, r.Totals...)
-		s.Work += 100 * int64(s.runs)
+		s.Work += 100 * int64(s.Length)
 		return len(totals) < pilotRuns
 	})
 	return counts, totals
@@ -104,7 +104,7 @@ func (h *hazards) clear() {
 	}
 }
 
-func (s *simulator) countHazards(r Runs) {
+func (s *Simulator) countHazards(r Runs) {
 	if len(s.hazards.all) == 0 {
 		return
 	}
@@ -113,10 +113,10 @@ func (s *simulator) countHazards(r Runs) {
 		squares[run] = weight * weight
 	}
 	for _, h := range s.hazards.all {
-		cells := h.rows(r.States, s.index)
+		cells := h.Rows(r.States, s.index)
 		kernel.Scatter(h.sums, cells, r.Weights)
 		kernel.Scatter(h.squares, cells, squares)
-		s.Work += 3 * h.cost(s.runs)
+		s.Work += 3 * h.Cost(s.Length)
 	}
 }
 
@@ -150,8 +150,8 @@ func (h *hazards) unseen() float64 {
 func (h *hazard) unseen() (reached, unreached float64) {
 	// A run in a cell weighs no more than is usual for a run with any one of the cell's states.
 	weights := slices.Repeat([]float64{1}, len(h.stakes))
-	for _, v := range h.scope {
-		states := h.scope.Project(factor.Scope{v})
+	for _, v := range h.Scope {
+		states := h.Scope.Project(factor.Scope{v})
 		sums, squares := make([]float64, v.Size), make([]float64, v.Size)
 		for cell, state := range states {
 			sums[state], squares[state] = sums[state]+h.sums[cell], squares[state]+h.squares[cell]

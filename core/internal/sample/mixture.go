@@ -29,13 +29,13 @@ func newLogRatios(proposals, runs int) logRatios {
 type tilt struct {
 	// thresholds are as in a chance, with the rows of one source after another.
 	thresholds [][]int32
-	family     lookup
+	family     Lookup
 	// logRatios is by proposal and cell.
 	logRatios [][]float64
 }
 
 // propose mixes the proposals in, unless none of them changes anything.
-func (s *simulator) propose(proposals []proposal) {
+func (s *Simulator) propose(proposals []proposal) {
 	const cellBytes, cellWork, assuredBytes = 64, 250, 1 << 16
 	s.mixture = nil
 	cells := min(max(s.Budget.Room()/4, assuredBytes)/cellBytes, s.aimingWork()/cellWork)
@@ -48,7 +48,7 @@ func (s *simulator) propose(proposals []proposal) {
 		if c.tilt = s.newTilt(i, proposals); c.tilt != nil {
 			cells -= n.Family().Cells()
 			if s.mixture == nil {
-				s.mixture = newMixture(len(proposals), s.runs)
+				s.mixture = newMixture(len(proposals), s.Length)
 			}
 		}
 	}
@@ -64,10 +64,10 @@ func newMixture(proposals, runs int) *mixture {
 }
 
 // newTilt returns nil where no proposal differs enough from the node's table to be worth weighing.
-func (s *simulator) newTilt(node int, proposals []proposal) *tilt {
+func (s *Simulator) newTilt(node int, proposals []proposal) *tilt {
 	const negligible = 0.05
 	n := &s.Nodes[node]
-	t, all, differs := &tilt{family: s.newLookup(n.Family(), nil)}, slices.Clone(n.Table.Values), false
+	t, all, differs := &tilt{family: s.NewLookup(n.Family(), nil)}, slices.Clone(n.Table.Values), false
 	for _, rewrite := range proposals {
 		table, ratios := slices.Clone(n.Table.Values), make([]float64, len(n.Table.Values))
 		for row := range slices.Chunk(table, int(n.Size)) {
@@ -90,20 +90,20 @@ func (s *simulator) newTilt(node int, proposals []proposal) *tilt {
 }
 
 // addLogRatios adds those of some nodes' states.
-func (s *simulator) addLogRatios(sums logRatios, nodes []int32, states batch) {
+func (s *Simulator) addLogRatios(sums logRatios, nodes []int32, states Batch) {
 	for _, i := range nodes {
 		if t := s.chances[i].tilt; t != nil {
-			cells := t.family.rows(states, s.index)
+			cells := t.family.Rows(states, s.index)
 			for k, ratios := range t.logRatios {
 				kernel.Gather(sums[k], cells, ratios)
 			}
-			s.Work += int64(len(sums)) * t.family.cost(s.runs)
+			s.Work += int64(len(sums)) * t.family.Cost(s.Length)
 		}
 	}
 }
 
 // weights sets each run's weight, from some nodes' states and the log ratios, if any, of the nodes before them.
-func (s *simulator) weights(weights []float64, before logRatios, nodes []int32, states batch) {
+func (s *Simulator) weights(weights []float64, before logRatios, nodes []int32, states Batch) {
 	m := s.mixture
 	for k, sums := range m.logRatios {
 		if clear(sums); before != nil {
@@ -120,10 +120,4 @@ func (s *simulator) weights(weights []float64, before logRatios, nodes []int32, 
 		weights[run] = 1 / density
 	}
 	s.Work += int64(2*len(nodes) + 40*len(weights)*len(m.logRatios))
-}
-
-func multiply(values, by []float64) {
-	for i := range values {
-		values[i] *= by[i]
-	}
 }

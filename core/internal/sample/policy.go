@@ -12,10 +12,9 @@ import (
 // A policy is a diagram.Policy laid out for batches.
 type policy struct {
 	diagram.Policy
-	node     int32
-	choices  lookup
-	scores   []score
-	atRandom bool
+	node    int32
+	choices Lookup
+	scores  []score
 	// group has the policies of the quota, by rank. The first of them in the diagram acts for all.
 	group []*policy
 	leads bool
@@ -26,15 +25,18 @@ type policy struct {
 
 // A score has a table of points for each action, or nil where they are all zero.
 type score struct {
-	lookup
+	Lookup
 	points [][]float64
 }
 
-// follow sets every decision's policy.
-func (s *simulator) follow(strategy diagram.Strategy) { s.adopt(s.Decisions(), strategy) }
+// PolicyOf is the policy that a decision follows at the moment.
+func (s *Simulator) PolicyOf(v factor.Var) diagram.Policy { return s.policies[s.At(v)].Policy }
 
-// adopt sets the policies of some decisions, which hold whole quotas.
-func (s *simulator) adopt(decisions factor.Scope, strategy diagram.Strategy) {
+// Follow sets every decision's policy.
+func (s *Simulator) Follow(strategy diagram.Strategy) { s.Adopt(s.Decisions(), strategy) }
+
+// Adopt sets the policies of some decisions, which hold whole quotas.
+func (s *Simulator) Adopt(decisions factor.Scope, strategy diagram.Strategy) {
 	for _, v := range decisions {
 		s.policies[s.At(v)] = s.newPolicy(v, strategy.Of(v))
 	}
@@ -48,19 +50,19 @@ func (s *simulator) adopt(decisions factor.Scope, strategy diagram.Strategy) {
 			group = append(group, s.policies[s.At(member)])
 		}
 		for _, member := range group {
-			member.group, member.best, member.gain = group, make([]int32, s.runs), make([]float64, s.runs)
+			member.group, member.best, member.gain = group, make([]int32, s.Length), make([]float64, s.Length)
 		}
 		p.leads = true
 	}
 }
 
-func (s *simulator) newPolicy(v factor.Var, given diagram.Policy) *policy {
+func (s *Simulator) newPolicy(v factor.Var, given diagram.Policy) *policy {
 	p := &policy{Policy: given, node: int32(s.At(v))}
 	if given.Choices != nil {
-		p.choices = s.newLookup(given.Choices.Scope, nil)
+		p.choices = s.NewLookup(given.Choices.Scope, nil)
 	}
 	for _, t := range given.Scores {
-		sc := score{s.newLookup(t.Scope.Without(v), nil), make([][]float64, v.Size)}
+		sc := score{s.NewLookup(t.Scope.Without(v), nil), make([][]float64, v.Size)}
 		for action := range sc.points {
 			if points := factor.Fix(t, v, action).Values; slices.ContainsFunc(points, func(x float64) bool { return x != 0 }) {
 				sc.points[action] = points
@@ -71,19 +73,14 @@ func (s *simulator) newPolicy(v factor.Var, given diagram.Policy) *policy {
 	return p
 }
 
-func (s *simulator) act(p *policy, states batch) {
+func (s *Simulator) act(p *policy, states Batch) {
 	switch {
-	case p.atRandom:
-		for run, noise := range s.noise[p.node] {
-			states[p.node][run] = noise % s.Nodes[p.node].Size
-		}
-		s.Work += 4 * int64(s.runs)
 	case p.Choices != nil:
 		actions := states[p.node]
-		for run, row := range p.choices.rows(states, s.index) {
+		for run, row := range p.choices.Rows(states, s.index) {
 			actions[run] = p.Choices.Actions[row]
 		}
-		s.Work += p.choices.cost(s.runs) + 2*int64(s.runs)
+		s.Work += p.choices.Cost(s.Length) + 2*int64(s.Length)
 	case p.Quota == nil:
 		s.weigh(p, states, states[p.node])
 	case p.leads:
@@ -92,7 +89,7 @@ func (s *simulator) act(p *policy, states batch) {
 }
 
 // weigh finds each run's best action under a rule, and in a quota its gain.
-func (s *simulator) weigh(p *policy, states batch, best []int32) {
+func (s *Simulator) weigh(p *policy, states Batch, best []int32) {
 	top, points := s.points[0], s.points[1]
 	clear(best)
 	for action := range s.Nodes[p.node].Size {
@@ -103,8 +100,8 @@ func (s *simulator) weigh(p *policy, states batch, best []int32) {
 		clear(sums)
 		for i := range p.scores {
 			if sc := &p.scores[i]; sc.points[action] != nil {
-				kernel.Gather(sums, sc.rows(states, s.index), sc.points[action])
-				s.Work += sc.cost(s.runs)
+				kernel.Gather(sums, sc.Rows(states, s.index), sc.points[action])
+				s.Work += sc.Cost(s.Length)
 			}
 		}
 		if p.gain != nil && action == p.Default {
@@ -112,7 +109,7 @@ func (s *simulator) weigh(p *policy, states batch, best []int32) {
 		}
 		if action > 0 {
 			kernel.KeepHigher(top, best, sums, action)
-			s.Work += int64(s.runs)
+			s.Work += int64(s.Length)
 		}
 	}
 	if p.gain != nil {
@@ -123,7 +120,7 @@ func (s *simulator) weigh(p *policy, states batch, best []int32) {
 }
 
 // applyQuota lets the members of a quota that gain most leave their default.
-func (s *simulator) applyQuota(group []*policy, states batch) {
+func (s *Simulator) applyQuota(group []*policy, states Batch) {
 	for _, p := range group {
 		s.weigh(p, states, p.best)
 		clear(states[p.node])
@@ -146,6 +143,6 @@ func (s *simulator) applyQuota(group []*policy, states batch) {
 				states[p.node][run], p.gain[run] = p.best[run], math.Inf(-1)
 			}
 		}
-		s.Work += int64(s.runs * (4 + len(group)))
+		s.Work += int64(s.Length * (4 + len(group)))
 	}
 }

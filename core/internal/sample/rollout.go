@@ -3,37 +3,82 @@ package sample
 import (
 	"slices"
 
+	"limid/core/internal/budget"
+	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
 	"limid/core/internal/kernel"
 )
 
-// A window is the part of the diagram that a rollout plays again, and the tables that it adds up.
-type window struct {
-	nodes  []int32
-	tables []lookup
+// A Window is the part of the diagram that a rollout plays again, and the tables that it adds up.
+type Window struct {
+	Nodes  []int32
+	Tables []Lookup
 }
 
-// windowOf runs from a stage to the end, or to the next stage if the rest has been fitted.
-func (l *learner) windowOf(stage int) (w window) {
-	last := len(l.stages) - 1
-	if l.truncated {
-		last, w.tables = stage, slices.Clone(l.future)
-	}
-	for _, segment := range l.segments[stage : last+1] {
-		w.nodes = append(w.nodes, segment.nodes...)
-		for _, u := range segment.utilities {
-			w.tables = append(w.tables, l.utilities[u])
+// Rollouts stores some runs, and plays windows of them again on common random numbers.
+type Rollouts struct {
+	*Simulator
+	// Stored has Count runs. Weights and storedRatios are those of each, up to the window in hand.
+	Stored       Batch
+	Count        int
+	Weights      []float64
+	storedRatios logRatios
+
+	baseline, deviation Batch
+	// view is scratch space for a batch whose states lie in those above.
+	view Batch
+}
+
+// NewRollouts has no runs yet.
+func NewRollouts(d *diagram.Diagram, seed uint64, b *budget.Budget) *Rollouts {
+	s := NewSimulator(d, seed, b)
+	return &Rollouts{Simulator: s, baseline: s.newBatch(s.Length), deviation: s.newBatch(s.Length), view: make(Batch, len(d.Nodes))}
+}
+
+// Store simulates Count runs. A decision that is marked, by node, takes a random action with the given probability.
+func (r *Rollouts) Store(slips []bool, slip float64) bool {
+	r.Stored = r.newBatch(r.Count)
+	nodes, states := r.everyNode(), r.view
+	threshold := int32(min(max(slip, 0.01)*noiseRange, noiseRange-1))
+	for start := 0; start < r.Count; start += r.Length {
+		for i := range states {
+			states[i] = r.Stored[i][start:][:r.Length]
+		}
+		r.shuffle(nodes)
+		for i := range nodes {
+			if r.play(nodes[i:i+1], states); !slips[i] {
+				continue
+			}
+			for run, noise := range r.noise[i] {
+				if noise < threshold {
+					states[i][run] = noise % r.Nodes[i].Size
+				}
+			}
+			r.Work += 3 * int64(r.Length)
+		}
+		if !r.Settle() {
+			return false
 		}
 	}
-	slices.Sort(w.nodes)
-	return w
+	r.Weights = slices.Repeat([]float64{1}, r.Count)
+	if r.mixture != nil {
+		r.storedRatios = newLogRatios(len(r.mixture.logRatios), r.Count)
+	}
+	r.WeighStored(nodes, 1)
+	return true
 }
 
+// Forget frees the stored runs.
+func (r *Rollouts) Forget() { r.Stored, r.storedRatios, r.Weights = nil, nil, nil }
+
+// IsWeighted reports whether any weight differs from 1.
+func (r *Rollouts) IsWeighted() bool { return r.mixture != nil }
+
 // reads lists the nodes that a node's state is computed from.
-func (l *learner) reads(i int32) []int32 {
-	p := l.policies[i]
+func (r *Rollouts) reads(i int32) []int32 {
+	p := r.policies[i]
 	if p == nil {
-		return l.chances[i].nodes
+		return r.chances[i].nodes
 	}
 	nodes := slices.Clone(p.choices.nodes)
 	members := p.group
@@ -51,144 +96,142 @@ func (l *learner) reads(i int32) []int32 {
 }
 
 // below is the part of a window that a change of one decision can reach.
-func (l *learner) below(w window, decision factor.Var) (part window) {
-	changed := map[int32]bool{int32(l.At(decision)): true}
+func (r *Rollouts) below(w Window, decision factor.Var) (part Window) {
+	changed := map[int32]bool{int32(r.At(decision)): true}
 	touched := func(nodes []int32) bool { return slices.ContainsFunc(nodes, func(i int32) bool { return changed[i] }) }
-	for _, i := range w.nodes {
-		if touched(l.reads(i)) {
-			changed[i], part.nodes = true, append(part.nodes, i)
+	for _, i := range w.Nodes {
+		if touched(r.reads(i)) {
+			changed[i], part.Nodes = true, append(part.Nodes, i)
 		}
 	}
-	for _, t := range w.tables {
+	for _, t := range w.Tables {
 		if touched(t.nodes) {
-			part.tables = append(part.tables, t)
+			part.Tables = append(part.Tables, t)
 		}
 	}
-	l.Work += 150 * int64(len(w.nodes)+len(w.tables))
+	r.Work += 150 * int64(len(w.Nodes)+len(w.Tables))
 	return part
 }
 
 // replay plays a window again from the first stored runs, batch by batch, with
 // fresh noise. It shows visit each batch and where that starts.
-func (l *learner) replay(w window, runs int, visit func(states batch, start int)) bool {
-	states, inputs := l.view, l.inputsOf(w)
-	for _, i := range w.nodes {
-		states[i] = l.baseline[i]
+func (r *Rollouts) replay(w Window, runs int, visit func(states Batch, start int)) bool {
+	states, inputs := r.view, r.InputsOf(w)
+	for _, i := range w.Nodes {
+		states[i] = r.baseline[i]
 	}
-	for start := 0; start < runs; start += l.runs {
+	for start := 0; start < runs; start += r.Length {
 		for _, i := range inputs {
-			states[i] = l.stored[i][start:][:l.runs]
+			states[i] = r.Stored[i][start:][:r.Length]
 		}
-		l.shuffle(w.nodes)
-		l.play(w.nodes, states)
-		if visit(states, start); !l.Settle() {
+		r.shuffle(w.Nodes)
+		r.play(w.Nodes, states)
+		if visit(states, start); !r.Settle() {
 			return false
 		}
 	}
 	return true
 }
 
-// inputsOf lists the nodes outside a window that it reads.
-func (l *learner) inputsOf(w window) (inputs []int32) {
-	for _, i := range w.nodes {
-		inputs = append(inputs, l.reads(i)...)
+// InputsOf lists the nodes outside a window that it reads.
+func (r *Rollouts) InputsOf(w Window) (inputs []int32) {
+	for _, i := range w.Nodes {
+		inputs = append(inputs, r.reads(i)...)
 	}
-	for _, t := range w.tables {
+	for _, t := range w.Tables {
 		inputs = append(inputs, t.nodes...)
 	}
-	l.Work += 60 * int64(len(inputs))
+	r.Work += 60 * int64(len(inputs))
 	slices.Sort(inputs)
 	return slices.DeleteFunc(slices.Compact(inputs), func(i int32) bool {
-		_, inside := slices.BinarySearch(w.nodes, i)
+		_, inside := slices.BinarySearch(w.Nodes, i)
 		return inside
 	})
 }
 
-// weighStored puts some nodes into the weights of the stored runs, or with a sign of -1 takes them out.
-func (l *learner) weighStored(nodes []int32, sign float64) {
-	if l.mixture == nil {
+// WeighStored puts some nodes into the weights of the stored runs, or with a sign of -1 takes them out.
+func (r *Rollouts) WeighStored(nodes []int32, sign float64) {
+	if r.mixture == nil {
 		return
 	}
-	states, own := l.view, newLogRatios(len(l.storedRatios), l.runs)
-	for start := 0; start < l.count; start += l.runs {
+	states, own := r.view, newLogRatios(len(r.storedRatios), r.Length)
+	for start := 0; start < r.Count; start += r.Length {
 		for _, i := range nodes {
-			if t := l.chances[i].tilt; t != nil {
+			if t := r.chances[i].tilt; t != nil {
 				for _, j := range t.family.nodes {
-					states[j] = l.stored[j][start:][:l.runs]
+					states[j] = r.Stored[j][start:][:r.Length]
 				}
 			}
 		}
-		l.addLogRatios(own, nodes, states)
-		before := l.ratiosFrom(start)
+		r.addLogRatios(own, nodes, states)
+		before := r.ratiosFrom(start)
 		for k := range own {
 			kernel.AddScaled(before[k], own[k], sign)
 			clear(own[k])
 		}
-		l.weights(l.storedWeights[start:][:l.runs], before, nil, nil)
+		r.weights(r.Weights[start:][:r.Length], before, nil, nil)
 	}
 }
 
 // ratiosFrom is storedRatios for one batch.
-func (l *learner) ratiosFrom(start int) (ratios logRatios) {
-	for _, all := range l.storedRatios {
-		ratios = append(ratios, all[start:][:l.runs])
+func (r *Rollouts) ratiosFrom(start int) (ratios logRatios) {
+	for _, all := range r.storedRatios {
+		ratios = append(ratios, all[start:][:r.Length])
 	}
 	return ratios
 }
 
 // total sets each run's sum to that of some tables, weighted for the stored run and for the window as just played.
-func (l *learner) total(sums []float64, tables []lookup, w window, states batch, start int) {
+func (r *Rollouts) total(sums []float64, tables []Lookup, w Window, states Batch, start int) {
 	clear(sums)
-	l.add(sums, tables, states)
-	if l.mixture != nil {
-		l.weights(l.points[0], l.ratiosFrom(start), w.nodes, states)
-		multiply(sums, l.points[0])
+	r.add(sums, tables, states)
+	if r.mixture != nil {
+		r.weights(r.points[0], r.ratiosFrom(start), w.Nodes, states)
+		kernel.Multiply(sums, r.points[0])
 	}
 }
 
-// returns is the weighted total of a window in each of the first stored runs, or nil if it was stopped.
-func (l *learner) returns(w window, runs int) []float64 {
+// Returns is the weighted total of a window in each of the first stored runs, or nil if it was stopped.
+func (r *Rollouts) Returns(w Window, runs int) []float64 {
 	totals := make([]float64, runs)
-	if !l.replay(w, runs, func(states batch, start int) { l.total(totals[start:][:l.runs], w.tables, w, states, start) }) {
+	if !r.replay(w, runs, func(states Batch, start int) { r.total(totals[start:][:r.Length], w.Tables, w, states, start) }) {
 		return nil
 	}
 	return totals
 }
 
-// advantages finds, for each member, each of its other actions and each stored
-// run, the weighted gain of taking that action alone. The members must be idle. If
-// unseen is set, it leaves out the tables that the member sees.
-func (l *learner) advantages(w window, g group, runs int, unseen bool) [][][]float64 {
-	gains, parts := make([][][]float64, len(g.members)), make([]window, len(g.members))
-	for m, v := range g.members {
-		if parts[m] = l.below(w, v); unseen {
-			parts[m].tables = slices.DeleteFunc(parts[m].tables, func(t lookup) bool { return l.sees(v, t) })
-		}
+// Advantages finds, for each member, each of its other actions and each stored run, the weighted gain in units of
+// taking that action alone. The members must hold the action held. It leaves out the tables that are known to a member.
+func (r *Rollouts) Advantages(w Window, members factor.Scope, held int32, unit float64, known func(factor.Var, Lookup) bool) [][][]float64 {
+	gains, parts := make([][][]float64, len(members)), make([]Window, len(members))
+	for m, v := range members {
+		parts[m] = r.below(w, v)
+		parts[m].Tables = slices.DeleteFunc(parts[m].Tables, func(t Lookup) bool { return known(v, t) })
 		for range v.Size - 1 {
-			gains[m] = append(gains[m], make([]float64, runs))
+			gains[m] = append(gains[m], make([]float64, r.Count))
 		}
 	}
-	idle, action := make([]float64, l.runs), make([]int32, l.runs)
-	ok := l.replay(w, runs, func(states batch, start int) {
-		for m, v := range g.members {
+	idle, action := make([]float64, r.Length), make([]int32, r.Length)
+	ok := r.replay(w, r.Count, func(states Batch, start int) {
+		for m, v := range members {
 			part := parts[m]
-			l.total(idle, part.tables, w, states, start)
-			states[l.At(v)] = action
-			for _, i := range part.nodes {
-				states[i] = l.deviation[i]
+			r.total(idle, part.Tables, w, states, start)
+			states[r.At(v)] = action
+			for _, i := range part.Nodes {
+				states[i] = r.deviation[i]
 			}
 			for k, gain := range gains[m] {
-				fill(action, g.other(k))
-				l.play(part.nodes, states)
-				gain = gain[start:][:l.runs]
-				l.total(gain, part.tables, w, states, start)
-				subtractInUnits(gain, idle, l.unit)
+				fill(action, OtherAction(k, held))
+				r.play(part.Nodes, states)
+				gain = gain[start:][:r.Length]
+				r.total(gain, part.Tables, w, states, start)
+				subtractInUnits(gain, idle, unit)
 			}
-			states[l.At(v)] = l.baseline[l.At(v)]
-			for _, i := range part.nodes {
-				states[i] = l.baseline[i]
+			states[r.At(v)] = r.baseline[r.At(v)]
+			for _, i := range part.Nodes {
+				states[i] = r.baseline[i]
 			}
-			l.Work += int64(4 * l.runs * len(gains[m]))
+			r.Work += int64(4 * r.Length * len(gains[m]))
 		}
 	})
 	if !ok {
@@ -197,15 +240,9 @@ func (l *learner) advantages(w window, g group, runs int, unseen bool) [][][]flo
 	return gains
 }
 
-// sees reports whether a table is over a decision and what that observes. It then needs no learning, and is a score as it stands.
-func (l *learner) sees(decision factor.Var, t lookup) bool {
-	parents := l.Node(decision).Parents
-	return t.scope.Has(decision) && !slices.ContainsFunc(t.scope, func(v factor.Var) bool { return v != decision && !parents.Has(v) })
-}
-
-// other is a member's k-th action that is not the idle one.
-func (g group) other(k int) int32 {
-	if int32(k) >= g.idle {
+// OtherAction is the k-th action that is not the one held.
+func OtherAction(k int, held int32) int32 {
+	if int32(k) >= held {
 		k++
 	}
 	return int32(k)

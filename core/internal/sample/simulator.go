@@ -1,5 +1,4 @@
-// Package sample plays strategies on simulated runs, and learns compact rules
-// from them, for diagrams too wide for any junction tree.
+// Package sample plays strategies on simulated runs, and estimates their values.
 package sample
 
 import (
@@ -11,54 +10,56 @@ import (
 	"limid/core/internal/kernel"
 )
 
-// A batch has, by node, its state in each of some runs.
-type batch [][]int32
+// A Batch has, by node, its state in each of some runs.
+type Batch [][]int32
 
-// A simulator takes a batch of runs through a diagram, one node at a time.
-type simulator struct {
+// A Simulator takes a batch of runs through a diagram, one node at a time.
+type Simulator struct {
 	*diagram.Diagram
 	budget.Account
-	// runs is the length of a batch.
-	runs      int
-	chances   []chance
-	policies  []*policy
-	utilities []lookup
+	// Length is the number of runs in a batch.
+	Length   int
+	chances  []chance
+	policies []*policy
+	// Terms has a lookup for each utility.
+	Terms []Lookup
 	// noise has, by node, the random numbers of the batch. Rollouts that share them differ only by their actions.
-	noise batch
-	seed  uint64
+	noise Batch
+	Seed  uint64
 	// hazards are those that the runs are aimed at. mixture is nil where the runs are plain.
 	hazards hazards
 	mixture *mixture
 
-	index, zeros []int32
-	points       [2][]float64
+	index  []int32
+	points [2][]float64
 }
 
-// A lookup finds each run's row of a table.
-type lookup struct {
-	scope          factor.Scope
+// A Lookup finds each run's row of a table.
+type Lookup struct {
+	Scope          factor.Scope
 	nodes, strides []int32
-	values         []float64
+	Values         []float64
 }
 
 // A chance draws a state by counting the thresholds that a random number passes.
 type chance struct {
-	lookup
+	Lookup
 	thresholds [][]int32 // by state but the last, then by row
 	certain    bool
 	tilt       *tilt
 }
 
-func newSimulator(d *diagram.Diagram, seed uint64, b *budget.Budget) *simulator {
+// NewSimulator follows no strategy yet.
+func NewSimulator(d *diagram.Diagram, seed uint64, b *budget.Budget) *Simulator {
 	// A state of a batch has its noise, and is held up to three times.
 	const longest, stateBytes = 256, 16
 	allStates := int(min(b.Room()/8, 32<<20)) / stateBytes
-	s := &simulator{Diagram: d, Account: budget.Account{Budget: b}, chances: make([]chance, len(d.Nodes)), policies: make([]*policy, len(d.Nodes)), seed: seed}
-	for s.runs = longest; s.runs > kernel.Lanes && s.runs*len(d.Nodes) > allStates; {
-		s.runs /= 2
+	s := &Simulator{Diagram: d, Account: budget.Account{Budget: b}, chances: make([]chance, len(d.Nodes)), policies: make([]*policy, len(d.Nodes)), Seed: seed}
+	for s.Length = longest; s.Length > kernel.Lanes && s.Length*len(d.Nodes) > allStates; {
+		s.Length /= 2
 	}
-	s.noise, s.index, s.zeros = s.newBatch(s.runs), make([]int32, s.runs), make([]int32, s.runs)
-	s.points = [2][]float64{make([]float64, s.runs), make([]float64, s.runs)}
+	s.noise, s.index, s.hazards.unit = s.newBatch(s.Length), make([]int32, s.Length), 1
+	s.points = [2][]float64{make([]float64, s.Length), make([]float64, s.Length)}
 	// The steps of a model share their tables, and so their thresholds.
 	owners := map[*float64]int{}
 	for i := range d.Nodes {
@@ -69,28 +70,29 @@ func newSimulator(d *diagram.Diagram, seed uint64, b *budget.Budget) *simulator 
 		values := n.Table.Values
 		if owner, shared := owners[&values[0]]; shared && d.Nodes[owner].Size == n.Size && len(d.Nodes[owner].Table.Values) == len(values) {
 			s.chances[i] = s.chances[owner]
-			s.chances[i].lookup = s.newLookup(n.Parents, nil)
+			s.chances[i].Lookup = s.NewLookup(n.Parents, nil)
 			s.Work += 500
 		} else {
 			s.chances[i], owners[&values[0]] = s.newChance(n), i
 		}
 	}
 	for _, u := range d.Utilities {
-		s.utilities = append(s.utilities, s.newLookup(u.Scope, u.Values))
+		s.Terms = append(s.Terms, s.NewLookup(u.Scope, u.Values))
 	}
 	return s
 }
 
-func (s *simulator) newBatch(runs int) batch {
-	all, states := make([]int32, runs*len(s.Nodes)), make(batch, len(s.Nodes))
+func (s *Simulator) newBatch(runs int) Batch {
+	all, states := make([]int32, runs*len(s.Nodes)), make(Batch, len(s.Nodes))
 	for i := range states {
 		states[i] = all[i*runs:][:runs]
 	}
 	return states
 }
 
-func (s *simulator) newLookup(scope factor.Scope, values []float64) lookup {
-	l := lookup{scope: scope, values: values}
+// NewLookup takes a table over some of the nodes.
+func (s *Simulator) NewLookup(scope factor.Scope, values []float64) Lookup {
+	l := Lookup{Scope: scope, Values: values}
 	for _, v := range scope {
 		l.nodes, l.strides = append(l.nodes, int32(s.At(v))), append(l.strides, int32(scope.Stride(v)))
 	}
@@ -99,12 +101,12 @@ func (s *simulator) newLookup(scope factor.Scope, values []float64) lookup {
 
 const noiseRange = 1 << 31
 
-func (s *simulator) newChance(n *diagram.Node) chance {
+func (s *Simulator) newChance(n *diagram.Node) chance {
 	uncertain := slices.ContainsFunc(n.Table.Values, func(p float64) bool { return p != 0 && p != 1 })
-	return chance{lookup: s.newLookup(n.Parents, nil), thresholds: s.thresholdsOf(n.Table.Values, int(n.Size)), certain: !uncertain}
+	return chance{Lookup: s.NewLookup(n.Parents, nil), thresholds: s.thresholdsOf(n.Table.Values, int(n.Size)), certain: !uncertain}
 }
 
-func (s *simulator) thresholdsOf(table []float64, states int) [][]int32 {
+func (s *Simulator) thresholdsOf(table []float64, states int) [][]int32 {
 	rows := len(table) / states
 	all := slices.Collect(slices.Chunk(make([]int32, rows*(states-1)), rows))
 	for row := range rows {
@@ -118,8 +120,8 @@ func (s *simulator) thresholdsOf(table []float64, states int) [][]int32 {
 	return all
 }
 
-// rows may return its scratch space or a node's own states.
-func (l *lookup) rows(states batch, scratch []int32) []int32 {
+// Rows may return its scratch space or a node's own states.
+func (l *Lookup) Rows(states Batch, scratch []int32) []int32 {
 	if len(l.nodes) == 1 {
 		return states[l.nodes[0]]
 	}
@@ -130,21 +132,21 @@ func (l *lookup) rows(states batch, scratch []int32) []int32 {
 	return scratch
 }
 
-// cost is the work of finding and using the rows of some runs.
-func (l *lookup) cost(runs int) int64 { return int64(60 + 15*len(l.nodes) + runs*(len(l.nodes)+4)/6) }
+// Cost is the work of finding and using the rows of some runs.
+func (l *Lookup) Cost(runs int) int64 { return int64(60 + 15*len(l.nodes) + runs*(len(l.nodes)+4)/6) }
 
 // shuffle draws new noise for some nodes.
-func (s *simulator) shuffle(nodes []int32) {
+func (s *Simulator) shuffle(nodes []int32) {
 	for _, i := range nodes {
 		if !s.chances[i].certain {
-			s.seed = kernel.Noise(s.noise[i], s.seed)
-			s.Work += int64(s.runs)
+			s.Seed = kernel.Noise(s.noise[i], s.Seed)
+			s.Work += int64(s.Length)
 		}
 	}
 }
 
 // play sets the states of some nodes, in order, from those before them.
-func (s *simulator) play(nodes []int32, states batch) {
+func (s *Simulator) play(nodes []int32, states Batch) {
 	for _, i := range nodes {
 		if s.Nodes[i].IsDecision() {
 			s.act(s.policies[i], states)
@@ -154,17 +156,17 @@ func (s *simulator) play(nodes []int32, states batch) {
 	}
 }
 
-func (s *simulator) draw(i int32, states batch) {
+func (s *Simulator) draw(i int32, states Batch) {
 	// Beyond this many states, a search in each run beats a pass over the batch for each state.
 	const mostPasses = 24
 	c, drawn, noise := &s.chances[i], states[i], s.noise[i]
-	rows, all := c.rows(states, s.index), c.thresholds
+	rows, all := c.Rows(states, s.index), c.thresholds
 	if c.tilt != nil {
 		copy(s.index, rows)
 		rows, all = s.index, c.tilt.thresholds
-		kernel.AddMultiple(rows, s.mixture.sources, int32(c.scope.Len()))
+		kernel.AddMultiple(rows, s.mixture.sources, int32(c.Scope.Len()))
 	}
-	s.Work += c.cost(s.runs) + int64(s.runs*min(len(all), mostPasses)/2)
+	s.Work += c.Cost(s.Length) + int64(s.Length*min(len(all), mostPasses)/2)
 	if len(all) <= mostPasses {
 		clear(drawn)
 		for _, thresholds := range all {
@@ -179,14 +181,14 @@ func (s *simulator) draw(i int32, states batch) {
 }
 
 // add adds some tables' values in each run to its sum.
-func (s *simulator) add(sums []float64, tables []lookup, states batch) {
+func (s *Simulator) add(sums []float64, tables []Lookup, states Batch) {
 	for i := range tables {
-		kernel.Gather(sums, tables[i].rows(states, s.index), tables[i].values)
-		s.Work += tables[i].cost(s.runs)
+		kernel.Gather(sums, tables[i].Rows(states, s.index), tables[i].Values)
+		s.Work += tables[i].Cost(s.Length)
 	}
 }
 
-func (s *simulator) everyNode() []int32 {
+func (s *Simulator) everyNode() []int32 {
 	nodes := make([]int32, len(s.Nodes))
 	for i := range nodes {
 		nodes[i] = int32(i)
@@ -195,14 +197,14 @@ func (s *simulator) everyNode() []int32 {
 }
 
 // simulate shows visit one batch after another, until it returns false or the budget stops. There is always a first batch.
-func (s *simulator) simulate(visit func(Runs) bool) {
+func (s *Simulator) simulate(visit func(Runs) bool) {
 	nodes := s.everyNode()
-	r := Runs{s.newBatch(s.runs), make([]float64, s.runs), slices.Repeat([]float64{1}, s.runs)}
+	r := Runs{s.newBatch(s.Length), make([]float64, s.Length), slices.Repeat([]float64{1}, s.Length)}
 	for more := true; more; {
 		s.shuffle(nodes)
 		s.play(nodes, r.States)
 		clear(r.Totals)
-		s.add(r.Totals, s.utilities, r.States)
+		s.add(r.Totals, s.Terms, r.States)
 		if s.mixture != nil {
 			s.weights(r.Weights, nil, nodes, r.States)
 		}

@@ -11,8 +11,8 @@ import (
 // b's memory. It reports whether all did. A decision that the strategy leaves out gets its first action.
 func Tabulate(d *diagram.Diagram, strategy diagram.Strategy, work float64, b *budget.Budget) (tables diagram.Strategy, all bool) {
 	const rowWork, rowBytes, assuredRows = 400, 64, 16
-	var s *simulator
-	var states batch
+	var s *Simulator
+	var states Batch
 	decisions, reads := d.Decisions(), strategy.Reads()
 	rows := max(min(b.Room()/rowBytes, work/rowWork)/float64(max(len(decisions), 1)), assuredRows)
 	tables, all = diagram.Strategy{}, true
@@ -26,9 +26,9 @@ func Tabulate(d *diagram.Diagram, strategy diagram.Strategy, work float64, b *bu
 			continue
 		}
 		if s == nil {
-			s = newSimulator(d, 0, b)
-			states = s.newBatch(s.runs)
-			s.follow(strategy)
+			s = NewSimulator(d, 0, b)
+			states = s.newBatch(s.Length)
+			s.Follow(strategy)
 		}
 		p := s.policies[s.At(v)]
 		if p.Quota != nil {
@@ -37,13 +37,13 @@ func Tabulate(d *diagram.Diagram, strategy diagram.Strategy, work float64, b *bu
 		var actions []int32
 		for len(actions) < scope.Len() {
 			for _, w := range scope {
-				for run, stride := 0, scope.Stride(w); run < s.runs; run++ {
+				for run, stride := 0, scope.Stride(w); run < s.Length; run++ {
 					states[s.At(w)][run] = int32((len(actions)+run)/stride) % w.Size
 				}
 			}
 			s.act(p, states)
 			actions = append(actions, states[s.At(v)]...)
-			s.Work += int64(6 * s.runs * len(scope))
+			s.Work += int64(6 * s.Length * len(scope))
 		}
 		s.Settle()
 		tables[v] = diagram.Choosing(scope, actions[:scope.Len()])

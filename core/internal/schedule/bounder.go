@@ -6,7 +6,6 @@ import (
 	"limid/core/internal/method/bound"
 	"limid/core/internal/plan"
 	"limid/core/internal/record"
-	"limid/core/internal/submodel"
 )
 
 // A Bounder plans one named method of bounding.
@@ -29,7 +28,7 @@ func RunBounder(in *plan.Input, bounder Bounder, job Job, b *budget.Budget) (Res
 	planned.Run(b)
 	result := Result{Claim: r.Claim(), Width: r.Width, Stop: b.Stopped()}
 	if !in.Recalls {
-		result.Submodels = len(submodel.Decompose(in.Diagram))
+		result.Submodels = len(in.Tree())
 	}
 	if result.Stop == "" && r.Cramped {
 		result.Stop = budget.Memory

@@ -13,17 +13,14 @@ import (
 
 // planMessages plans the exact messages that are worth passing.
 func (r *run) planMessages(in *plan.Input) *submodel.Messages {
-	if in.Tree == nil {
-		in.Tree = submodel.Decompose(in.Diagram)
-	}
-	r.Submodels = len(in.Tree)
+	r.Submodels = len(in.Tree())
 	b := r.budget
-	messages := r.planWhole(in)
+	messages := in.Messages(r.limits(expect.TableLimit(b.Room())), r.planning(), b)
 	if r.insists || b.Stopped() != "" {
 		return messages
 	}
 	affordable := r.exactWork(b)
-	if r.Effort > 0 && messages.Sent < len(in.Tree) {
+	if r.Effort > 0 && messages.Sent < r.Submodels {
 		affordable = partialShare * float64(r.Effort)
 	}
 	if messages.Refused || messages.Bytes > b.Room() || messages.Work > affordable {
@@ -32,28 +29,8 @@ func (r *run) planMessages(in *plan.Input) *submodel.Messages {
 	return messages
 }
 
-// planWhole takes a plan that was kept only where planning again would give the same. It
-// charges the same work too, so that a job does not depend on the jobs before it.
-func (r *run) planWhole(in *plan.Input) *submodel.Messages {
-	b, limits := r.budget, r.limits(expect.TableLimit(r.budget.Room()))
-	kept := &in.Messages[min(int(limits.Rows), 1)]
-	ample := func(p plan.Messages) bool { return 4*(float64(p.Planning)+p.Work) < float64(b.Left()) }
-	if kept.Messages != nil && kept.Room == b.Room() && ample(*kept) {
-		b.Spend(kept.Planning)
-		return kept.Messages
-	}
-	start := b.Spent()
-	planned := plan.Messages{Room: b.Room(), Messages: submodel.Pass(in.Diagram, in.Tree, limits, r.planning())}
-	planned.Planning = b.Spent() - start
-	if planned.Reusable && planned.Bytes <= keptBytes && ample(planned) {
-		planned.Keep()
-		*kept = planned
-	}
-	return planned.Messages
-}
-
 func (r *run) planSmall(in *plan.Input) *submodel.Messages {
-	return submodel.Pass(in.Diagram, in.Tree, r.limits(smallCells), r.searching())
+	return submodel.Pass(in.Diagram, in.Tree(), r.limits(smallCells), r.searching())
 }
 
 // planning is the budget for a plan that may end in a proof.

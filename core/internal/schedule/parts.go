@@ -79,7 +79,7 @@ func (r *run) solveParts(d *diagram.Diagram, b *budget.Budget) error {
 func (r *run) split(d *diagram.Diagram) (parts []*method.Part) {
 	pieces := d.Parts()
 	for i, piece := range pieces {
-		p := &method.Part{Diagram: piece, Recalls: r.recalls, Shares: piece.SharesPolicies(), Sight: r.sight, Start: r.Start, Random: rand.New(rand.NewPCG(r.Seed, uint64(i)))}
+		p := &method.Part{Diagram: piece, Recalls: r.recalls, Shares: piece.SharesPolicies(), Insists: r.insists, Sight: r.sight, Start: r.Start, Random: rand.New(rand.NewPCG(r.Seed, uint64(i)))}
 		if r.recalls && len(pieces) > 1 {
 			// The long memory may be another part's.
 			if reduced, _ := graph.ReduceRecalling(piece); reduced != nil {

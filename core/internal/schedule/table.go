@@ -6,12 +6,11 @@ import (
 	"limid/core/internal/method/belief"
 	"limid/core/internal/method/bound"
 	"limid/core/internal/method/conflict"
-	"limid/core/internal/method/exact"
+	"limid/core/internal/method/learn"
 	"limid/core/internal/method/proof"
 	"limid/core/internal/method/search"
 	"limid/core/internal/method/team"
 	"limid/core/internal/method/widen"
-	"limid/core/internal/sample"
 )
 
 // This file is the schedule: all that differs from one goal to the next, every method with its share, and the constants.
@@ -81,14 +80,11 @@ var always = shares{1, 1, 1, 1}
 
 // The shares are those of Best, Proof, Climb and Ceiling. An opening's is of the work that is left for its part.
 var table = []row{
-	{stage: opening, method: exact.Value{}, shares: shares{1, 0, 0, 1}, underRecall: true},
-	{stage: opening, method: exact.Value{Insists: true}, shares: shares{0, 1, 1, 0}, underRecall: true},
+	{stage: opening, method: exactValue{}, shares: always, underRecall: true},
 	// Where beliefs end in a proof, that is mostly before any other method would be set up.
 	{stage: opening, method: belief.Solver{}, shares: shares{0.2, 0.2, 0, 0.2}, underRecall: true, workPerNode: 100_000},
-	// A tree is worth its memory only with work for 20 cycles of updates, unless nothing else will do.
-	{stage: opening, method: junctionTree{room: 0.5, cycles: 20}, shares: shares{1, 0, 0, 1}, underSharing: true},
-	{stage: opening, method: junctionTree{room: 0.9}, shares: shares{0, 1, 1, 0}, underSharing: true},
-	{stage: opening, method: sample.Floor{}, shares: shares{0.3, 0, 0, 0}, underRecall: true, underSharing: true, workPerNode: 20_000},
+	{stage: opening, method: junctionTree{}, shares: always, underSharing: true},
+	{stage: opening, method: learn.Floor{}, shares: shares{0.3, 0, 0, 0}, underRecall: true, underSharing: true, workPerNode: 20_000},
 	{stage: opening, method: search.Soluble{}, shares: always},
 
 	// The first bound is worth nothing until it ends, which is soon in all but the largest models.
@@ -98,15 +94,15 @@ var table = []row{
 	// Over a long horizon a team does best with little memory, so the searches for tables keep their turns.
 	{stage: anytime, method: team.Search{}, shares: shares{6, 20, 0, 6}, underRecall: true, provesAlone: true},
 	{stage: anytime, method: team.Controllers{}, shares: shares{4, 0, 0, 0}, underRecall: true},
-	{stage: anytime, method: search.Iterated{Fruitless: search.Endless}, shares: shares{4, 0, 0, 0}, underSharing: true},
+	{stage: anytime, method: search.Iterated{Fruitless: search.Endless}, shares: shares{9, 0, 0, 0}, underSharing: true},
 	// Where only a bound or its proof is wanted, a good strategy is just a means to prune.
 	{stage: anytime, method: search.Iterated{Fruitless: 5}, shares: shares{0, 0.5, 0, 0.5}, underSharing: true},
 	{stage: anytime, method: conflict.Tabu{}, shares: shares{3, 0, 0, 0}, underSharing: true},
 	{stage: anytime, method: widen.Search{}, shares: shares{2, 0, 0, 0}, underRecall: true, underSharing: true},
 	{stage: anytime, method: anneal.Constants{}, shares: shares{2, 0, 0, 0}, underRecall: true},
-	{stage: anytime, method: sample.Learner{}, shares: shares{3, 0, 0, 0}, underRecall: true},
-	{stage: anytime, method: sample.HillClimb{}, shares: shares{2, 0, 0, 0}, underRecall: true, underSharing: true},
-	{stage: anytime, method: conflict.Search{}, shares: shares{12, 6, 0, 6}, underSharing: true},
+	{stage: anytime, method: learn.Rules{}, shares: shares{3, 0, 0, 0}, underRecall: true},
+	{stage: anytime, method: learn.HillClimb{}, shares: shares{2, 0, 0, 0}, underRecall: true, underSharing: true},
+	{stage: anytime, method: conflict.Search{}, shares: shares{15, 6, 0, 6}, underSharing: true},
 	// The twin gains nothing until its chain is built, which may take a quarter of its share.
 	{stage: anytime, method: belief.Twin{}, shares: shares{3, 1, 0, 3}, underRecall: true, underSharing: true},
 	{stage: anytime, method: proof.BranchAndBound{}, shares: shares{3, 2, 0, 2}},
@@ -133,8 +129,6 @@ const (
 	rowBytes = 256
 	// clusterWork is the most for the proof of one cluster, and clustersShare the share of the search for all of them.
 	clusterWork, clustersShare = 200_000_000, 0.5
-	// keptBytes is the most memory of a plan of messages that a compiled model keeps.
-	keptBytes = 16 << 20
 )
 
 // Parts.

@@ -68,7 +68,7 @@ func Analyze(ctx context.Context, m *plan.Model, o query.AnalysisOptions) (*quer
 	if a.Solution != nil {
 		a.Details = a.Solution.Details
 	} else if s.Criteria != nil || !goal.IsPlain(o.Options) {
-		valuing := s.within(s.Model, 1)
+		valuing := s.Within(1)
 		valuing.Method = query.Auto
 		e, err := goal.Evaluate(context.WithoutCancel(ctx), s.Model, a.Strategy, valuing)
 		if err != nil {

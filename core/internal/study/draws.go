@@ -119,7 +119,7 @@ func (d *draws) planValues(named model.Strategy) (*factor.Plan, error) {
 		}
 	}
 	// A signal ends the planning too, and says nothing of the model's width.
-	return nil, cmp.Or(context.Cause(d.ctx), error(errTooWide))
+	return nil, cmp.Or(context.Cause(d.Context), error(errTooWide))
 }
 
 // costOfDraw is what one more draw adds to valuing a strategy. It makes the first few draws.

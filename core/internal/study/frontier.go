@@ -9,6 +9,7 @@ import (
 	"limid/core/internal/plan"
 	"limid/core/internal/record"
 	"limid/core/internal/solver"
+	"limid/core/internal/subsolve"
 	"limid/core/model"
 	"limid/core/query"
 	"limid/internal/lean"
@@ -17,9 +18,7 @@ import (
 // Frontier finds the strategies that are best at some price of an effect. It solves at the price at which
 // two neighbours tie, which either finds one between them or shows that there is none (Aneja and Nair 1979).
 func Frontier(ctx context.Context, m *plan.Model, o query.FrontierOptions) (*query.Hull, error) {
-	if o.TimeLimit == 0 && o.WorkLimit == 0 && o.Method != query.Exact {
-		o.WorkLimit = 3 * query.DefaultWork
-	}
+	o.Options = subsolve.WithEffort(o.Options, 3)
 	// The frontier sets the weights itself, so it needs no value for a price.
 	m, err := m.Weighted(nil)
 	if err != nil {
@@ -74,8 +73,8 @@ type frontier struct {
 	// hull has rising costs, effects and ratios.
 	hull []*vertex
 	// tried is by two neighbours. Nil stands for what lies beyond an end.
-	tried map[[2]*vertex]attempt
-	looks int
+	tried  map[[2]*vertex]attempt
+	solves int
 }
 
 type vertex struct {
@@ -136,21 +135,20 @@ func (f *frontier) solveBetween(gap [2]*vertex, work int64) error {
 	if err != nil {
 		return err
 	}
-	o := f.within(m, 0.95)
+	o := f.Within(0.95)
 	if o.WorkLimit = max(min(work, f.Budget.Left()), 1); from != nil {
 		o.Start = from.strategy
 	}
-	// Only a long look has time for a bound. Each has a seed of its own, so as not to go the same way again.
+	// Only a long solve has time for a bound. Each has a seed of its own, so that a repeat searches elsewhere.
 	by := solver.Find
-	if o.Seed += uint64(f.looks); f.tried[gap].work > 0 && work > query.DefaultWork/2 {
+	if o.Seed += uint64(f.solves); f.tried[gap].work > 0 && work > query.DefaultWork/2 {
 		by = solver.Solve
 	}
-	f.looks++
-	s, err := by(f.ctx, m, o)
+	f.solves++
+	s, err := f.Solve(by, m, o)
 	if err != nil {
 		return err
 	}
-	f.Budget.Spend(s.Stats.Work)
 	found, cost, effect := f.vertexOf(s.Strategy, s.Details)
 	proven := s.Status == query.Optimal && cost.Error == 0 && effect.Error == 0
 	f.tried[gap] = attempt{work, proven, s.StoppedBy != query.ByWork}
@@ -176,13 +174,16 @@ func (f *frontier) revalue() error {
 	f.hull = nil
 	for _, v := range chosen {
 		if v.simulated {
-			o := f.within(f.Model, 1)
-			o.Method, o.Seed, o.WorkLimit, o.TimeLimit = query.Auto, ^o.Seed, work, 0
-			e, err := solver.Evaluate(context.WithoutCancel(f.ctx), f.Model, v.strategy, o)
+			err := f.Insist(f.Model, work, math.MaxUint64, func(c *solver.Call) error {
+				e, err := c.Evaluation(v.strategy)
+				if err == nil {
+					v, _, _ = f.vertexOf(v.strategy, e.Details)
+				}
+				return err
+			})
 			if err != nil {
 				return err
 			}
-			v, _, _ = f.vertexOf(v.strategy, e.Details)
 		}
 		f.insert(v)
 	}

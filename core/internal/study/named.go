@@ -80,7 +80,7 @@ func (s *study) leeway(e entry, high float64, signs ...float64) (low float64) {
 
 // root finds where two strategies are worth the same, for a parameter in which their values are curved.
 // It is regula falsi, with the weight of an end that stays halved (the Illinois method).
-func (w *sweep) root(from, to stand, lead, lag float64) (float64, error) {
+func (w *sweep) root(from, to optimum, lead, lag float64) (float64, error) {
 	const mostSteps, precision = 40, 1e-12
 	a, b, scale := from.Value, to.Value, lead-lag
 	for i := 0; i < mostSteps && math.Abs(lag) > precision*scale && (i == 0 || w.Budget.Stopped() == ""); i++ {

@@ -35,13 +35,13 @@ func Sensitivity(ctx context.Context, m *plan.Model, p query.Parameter, o query.
 		return nil, err
 	}
 	w := sweep{study: s, entry: e, curve: &query.Curve{Parameter: s.named(e), Value: e.value, Exact: !e.isCurved}}
-	var last stand
+	var last optimum
 	for i := 0; i < points && err == nil && (i == 0 || s.Budget.Stopped() == ""); i++ {
 		// Some is kept back for the solves at the crossings.
 		w.share = 1 / float64(2*(points-i)+4)
 		t := float64(i) / float64(points-1)
-		var next stand
-		if next, err = s.standAt(e, min(float64((1-t)*e.From)+float64(t*e.To), e.To), w.share); err == nil {
+		var next optimum
+		if next, err = s.solutionAt(e, min(float64((1-t)*e.From)+float64(t*e.To), e.To), w.share); err == nil {
 			w.curve.Exact = w.curve.Exact && next.proven
 			if i == 0 {
 				last, w.curve.Points, w.curve.Strategies = next, []query.Point{next.Point}, []model.Strategy{next.strategy}
@@ -87,8 +87,8 @@ func (s *study) entry(p query.Parameter) (entry, error) {
 	return found[0], nil
 }
 
-// A stand is the best strategy known at one value of an entry.
-type stand struct {
+// An optimum is the best strategy known at one value of an entry.
+type optimum struct {
 	query.Point
 	// varied is the model at that value.
 	varied   *plan.Model
@@ -96,26 +96,26 @@ type stand struct {
 	proven   bool
 }
 
-// standAt solves at a value. Where a probability of 0 or 1 rules the evidence out, it moves just inside.
-func (s *study) standAt(e entry, value, share float64) (stand, error) {
+// solutionAt solves at a value. Where a probability of 0 or 1 rules the evidence out, it moves just inside.
+func (s *study) solutionAt(e entry, value, share float64) (optimum, error) {
 	const inside = 1e-9
 	m, err := s.varied(e, value)
 	if err != nil {
-		return stand{}, err
+		return optimum{}, err
 	}
 	solution, err := s.solve(solver.Solve, m, share)
 	if failure, is := errors.AsType[*model.Error](err); is && failure.Code == model.ImpossibleEvidence && (value >= 0 && value < inside || value <= 1 && value > 1-inside) {
-		return s.standAt(e, min(max(value, inside), 1-inside), share)
+		return s.solutionAt(e, min(max(value, inside), 1-inside), share)
 	}
 	if err != nil {
-		return stand{}, err
+		return optimum{}, err
 	}
 	point := query.Point{Value: value, Evaluation: solution.Evaluation, UpperBound: solution.UpperBound}
-	return stand{point, m, solution.Strategy, solution.Status == query.Optimal}, nil
+	return optimum{point, m, solution.Strategy, solution.Status == query.Optimal}, nil
 }
 
-// keeping returns a stand with another strategy in its place, unless it beats that one.
-func (s *study) keeping(at stand, strategy model.Strategy, share float64) (_ stand, rival query.Evaluation, kept bool, err error) {
+// keeping returns an optimum with another strategy in its place, unless it beats that one.
+func (s *study) keeping(at optimum, strategy model.Strategy, share float64) (_ optimum, rival query.Evaluation, kept bool, err error) {
 	if maps.EqualFunc(at.strategy, strategy, samePolicy) {
 		return at, at.Evaluation, true, nil
 	}
@@ -146,7 +146,7 @@ type sweep struct {
 }
 
 // advance extends the curve from its last point to another, and returns the new last.
-func (w *sweep) advance(from, to stand) (stand, error) {
+func (w *sweep) advance(from, to optimum) (optimum, error) {
 	to, behind, kept, err := w.keeping(to, from.strategy, w.share/4)
 	if err != nil {
 		return from, err
@@ -179,10 +179,10 @@ func (w *sweep) advance(from, to stand) (stand, error) {
 
 // cross solves where two strategies are worth the same, given by how much the first
 // leads at either end. It reports whether a third strategy is proven to beat them there.
-func (w *sweep) cross(from, to stand, lead, lag float64) (at stand, third bool, err error) {
+func (w *sweep) cross(from, to optimum, lead, lag float64) (at optimum, third bool, err error) {
 	value, err := w.crossing(from, to, lead, lag)
 	if err == nil {
-		at, err = w.standAt(w.entry, value, w.share)
+		at, err = w.solutionAt(w.entry, value, w.share)
 	}
 	if err != nil {
 		return at, false, err
@@ -198,7 +198,7 @@ func (w *sweep) cross(from, to stand, lead, lag float64) (at stand, third bool, 
 }
 
 // crossing is the value of the parameter at which two strategies are worth the same.
-func (w *sweep) crossing(from, to stand, lead, lag float64) (float64, error) {
+func (w *sweep) crossing(from, to optimum, lead, lag float64) (float64, error) {
 	if w.entry.isCurved {
 		return w.root(from, to, lead, lag)
 	}
@@ -217,8 +217,8 @@ func (w *sweep) crossing(from, to stand, lead, lag float64) (float64, error) {
 	return from.Value + float64(t*(to.Value-from.Value)), nil
 }
 
-// leadAt is how much more the strategy of one stand is worth than that of another, at some value.
-func (w *sweep) leadAt(value float64, from, to stand) (float64, error) {
+// leadAt is how much more the strategy of one optimum is worth than that of another, at some value.
+func (w *sweep) leadAt(value float64, from, to optimum) (float64, error) {
 	m, err := w.varied(w.entry, value)
 	if err != nil {
 		return 0, err

@@ -7,21 +7,20 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"time"
 
 	"limid/core/internal/factor"
 	"limid/core/internal/goal"
 	"limid/core/internal/plan"
 	"limid/core/internal/record"
 	"limid/core/internal/solver"
+	"limid/core/internal/subsolve"
 	"limid/core/model"
 	"limid/core/query"
 )
 
 // A study is a call that solves a model, or variants of it, within one set of limits.
 type study struct {
-	*solver.Call
-	ctx context.Context
+	subsolve.Series
 	// finest is the size of the smallest utility but zero. Near a value of zero it sets what counts as rounding, which no penalty may.
 	finest float64
 	// lacksMemory is set where that, and no other limit, has cut a series short.
@@ -29,12 +28,7 @@ type study struct {
 }
 
 // forSeries gives many solves a default limit that they share.
-func forSeries(o query.Options) query.Options {
-	if o.TimeLimit == 0 && o.WorkLimit == 0 && o.Method != query.Exact {
-		o.WorkLimit = 4 * query.DefaultWork
-	}
-	return o
-}
+func forSeries(o query.Options) query.Options { return subsolve.WithEffort(o, 4) }
 
 // newPlainStudy is openStudy for a function that needs the plain expectation.
 func newPlainStudy(ctx context.Context, m *plan.Model, o query.Options, function string) (*study, error) {
@@ -63,7 +57,7 @@ func openStudy(ctx context.Context, m *plan.Model, o query.Options) (*study, err
 		return nil, err
 	}
 	c.Options.Constraints, c.Options.Risk = o.Constraints, o.Risk
-	s := &study{Call: c, ctx: ctx, finest: c.Drawn.Unit()}
+	s := &study{Series: subsolve.Series{Call: c, Context: ctx, Solving: c.Budget}, finest: c.Drawn.Unit()}
 	for _, u := range c.Drawn.Utilities {
 		for _, value := range u.Values {
 			if value != 0 {
@@ -72,22 +66,6 @@ func openStudy(ctx context.Context, m *plan.Model, o query.Options) (*study, err
 		}
 	}
 	return s, nil
-}
-
-// within gives one step a share of what is left of the limits. Only the model itself reports progress.
-func (s *study) within(m *plan.Model, share float64) query.Options {
-	o := s.Options
-	o.Began, o.Values = time.Time{}, nil
-	if o.TimeLimit > 0 {
-		o.TimeLimit = max(1, time.Duration(share*float64(o.TimeLimit-s.Budget.Elapsed())))
-	}
-	if o.WorkLimit > 0 {
-		o.WorkLimit = max(1, int64(share*float64(o.WorkLimit-s.Budget.Spent())))
-	}
-	if m != s.Model {
-		o.OnProgress = nil
-	}
-	return o
 }
 
 // variant compiles the model with one node changed, and counts the work of that.
@@ -110,29 +88,33 @@ func (s *study) redoing() (work int64) {
 	return work
 }
 
-// A solving is solver.Solve or solver.Worth.
-type solving func(context.Context, *plan.Model, query.Options) (*query.Solution, error)
+// solve gives one solve a share of what is left of the limits.
+func (s *study) solve(by subsolve.Solver, m *plan.Model, share float64) (*query.Solution, error) {
+	return s.solveFrom(s.Options.Start, by, m, share)
+}
 
-func (s *study) solve(by solving, m *plan.Model, share float64) (*query.Solution, error) {
+// solveFrom is solve with a strategy to start from. Only the model itself reports progress.
+func (s *study) solveFrom(start model.Strategy, by subsolve.Solver, m *plan.Model, share float64) (*query.Solution, error) {
 	if !goal.IsPlain(s.Options) {
 		by = goal.Solve
 	}
-	solution, err := by(s.ctx, m, s.within(m, share))
+	o := s.Within(share)
+	if o.Start = start; m == s.Model {
+		o.OnProgress = s.Options.OnProgress
+	}
+	solution, err := s.Solve(by, m, o)
 	if err == nil {
-		s.Budget.Spend(solution.Stats.Work)
 		s.Note(solution.StoppedBy)
 	}
 	return solution, err
 }
 
-func (s *study) evaluate(m *plan.Model, strategy model.Strategy, share float64) (query.Evaluation, error) {
-	c, err := solver.Open(s.ctx, m, s.within(m, share), s.Options.Method)
-	if err != nil {
-		return query.Evaluation{}, err
-	}
-	value, err := c.Value(strategy)
-	s.Budget.Spend(c.Budget.Total())
-	s.Note(c.Stop)
+func (s *study) evaluate(m *plan.Model, strategy model.Strategy, share float64) (value query.Evaluation, err error) {
+	err = s.Run(s.Context, m, s.Within(share), func(c *solver.Call) error {
+		value, err = c.Value(strategy)
+		s.Note(c.Stop)
+		return err
+	})
 	return value, err
 }
 
@@ -144,7 +126,7 @@ func (s *study) beats(a, b query.Evaluation) bool {
 
 // cancelled reports whether a step failed only because the context ended.
 func (s *study) cancelled(err error) bool {
-	cause := context.Cause(s.ctx)
+	cause := context.Cause(s.Context)
 	return cause != nil && errors.Is(err, cause)
 }
 
@@ -168,7 +150,7 @@ func (s *study) ending(exact, complete bool) query.Stop {
 	switch {
 	case exact && complete:
 		return query.ByProof
-	case !complete && s.ctx.Err() != nil:
+	case !complete && s.Context.Err() != nil:
 		return query.BySignal
 	case s.lacksMemory:
 		return query.ByMemory
@@ -176,13 +158,6 @@ func (s *study) ending(exact, complete bool) query.Stop {
 		return s.Limit()
 	}
 	return cmp.Or(s.Stop, query.ByConvergence)
-}
-
-// solveFrom is solve with a strategy to start from.
-func (s *study) solveFrom(start model.Strategy, by solving, m *plan.Model, share float64) (*query.Solution, error) {
-	defer func(given model.Strategy) { s.Options.Start = given }(s.Options.Start)
-	s.Options.Start = start
-	return s.solve(by, m, share)
 }
 
 // exceeds is beats for exact values.

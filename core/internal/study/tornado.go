@@ -104,7 +104,7 @@ func (s *study) bar(e entry, base *query.Solution, lead, share float64) (bar que
 	var ends [2]query.End
 	proven = true
 	for i, value := range []float64{e.From, e.To} {
-		at, err := s.standAt(e, value, share)
+		at, err := s.solutionAt(e, value, share)
 		if err != nil {
 			return bar, false, err
 		}

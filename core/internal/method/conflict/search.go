@@ -150,6 +150,12 @@ func (s *searcher) choose() split {
 		s.offerFeasible()
 	} else if settled || s.expanded%roundEvery == 1 {
 		s.offer(s.play(true))
+		if !settled {
+			// Within the masks of many nodes, policy updating reaches local optima that random restarts seldom do.
+			s.updatePolicies()
+			s.stale = len(s.layers) - 1
+			s.bound()
+		}
 	}
 	switch {
 	case !settled:

@@ -31,6 +31,8 @@ type Climber struct {
 	value float64
 	// best is the most that this climber has offered.
 	best float64
+	// toBeat is a value below which a slow climb is given up.
+	toBeat float64
 	// copies has, for each decision, all that follow its policy. backwards lists one of each, last to first.
 	copies    [][]int
 	backwards []int
@@ -39,9 +41,13 @@ type Climber struct {
 
 // NewClimber takes a tree over, and starts it from the uniform strategy.
 func NewClimber(tree *jtree.Tree, r *record.Record, b *budget.Budget) *Climber {
+	return newClimber(tree, r, b, func(i int) int32 { return tree.Decisions[i].Policy })
+}
+
+func newClimber(tree *jtree.Tree, r *record.Record, b *budget.Budget, policyOf func(decision int) int32) *Climber {
 	tree.SwitchBudget(b)
 	tree.Open()
-	c := &Climber{tree: tree, record: r, budget: b, best: math.Inf(-1), odds: slices.Repeat([]float64{1}, len(tree.Decisions))}
+	c := &Climber{tree: tree, record: r, budget: b, best: math.Inf(-1), toBeat: math.Inf(-1), odds: slices.Repeat([]float64{1}, len(tree.Decisions))}
 	for i := range tree.Decisions {
 		rows := tree.Decisions[i].Rows()
 		c.choices = append(c.choices, make([]int32, rows))
@@ -50,7 +56,7 @@ func NewClimber(tree *jtree.Tree, r *record.Record, b *budget.Budget) *Climber {
 		}
 	}
 	c.copies = make([][]int, len(tree.Decisions))
-	for _, copies := range slices.Backward(diagram.Copies(len(tree.Decisions), func(i int) int32 { return tree.Decisions[i].Policy })) {
+	for _, copies := range slices.Backward(diagram.Copies(len(tree.Decisions), policyOf)) {
 		c.backwards = append(c.backwards, copies[0])
 		for _, i := range copies {
 			c.copies[i] = copies
@@ -129,11 +135,12 @@ func (c *Climber) cycle(order []int, odds float64) bool {
 	return true
 }
 
-// climb repeats cycles of pure updates until one gains nothing. All other policies must be pure.
+// climb repeats cycles of pure updates until one gains nothing, or a few more at that pace would not reach toBeat. All other policies must be pure.
 func (c *Climber) climb(order []int) bool {
+	const cyclesAhead = 3
 	for before := math.Inf(-1); c.cycle(order, 0); before = c.value {
 		c.offer()
-		if !c.gained(before) {
+		if !c.gained(before) || c.value+float64(cyclesAhead*(c.value-before)) < c.toBeat {
 			return true
 		}
 	}
@@ -171,6 +178,7 @@ func (c *Climber) adopt(s diagram.Strategy) {
 // ClimbFrom climbs from a strategy's tables.
 func (c *Climber) ClimbFrom(s diagram.Strategy) bool {
 	c.adopt(s)
+	c.toBeat = math.Inf(-1)
 	return c.climb(c.backwards)
 }
 

@@ -29,7 +29,7 @@ func Informed(d *diagram.Diagram, b *budget.Budget) diagram.Strategy {
 		}
 		informs = informs || len(nodes[i].Parents) > len(n.Parents)
 	}
-	if !informs || d.SharesPolicies() {
+	if !informs {
 		return nil
 	}
 	tree := jtree.Afford(jtree.Plan, diagram.New(nodes, d.Utilities), room*b.Room(), cycles, b)

@@ -16,16 +16,20 @@ const (
 	patience = 60
 	// Where neighbouring choices must all shift together, only a fresh start helps. So a third of the work goes to runs with no patience at all.
 	hastyShare = 1.0 / 3
-	// Greedy Search takes time in the square of the decisions.
-	mostForGreedy = 50
+	// Greedy Search takes time in the square of the decisions, and beyond these more than restarts that do better.
+	mostForGreedy = 2 * window
 )
 
-// ClimbFromEach climbs from a given strategy, if any, from the informed one, and by the paper's methods. The diagram is the tree's.
+// ClimbFromEach climbs from a given strategy, if any, from the informed or the unshared one, and by the paper's methods. The diagram is the tree's.
 func (c *Climber) ClimbFromEach(d *diagram.Diagram, given diagram.Strategy) bool {
 	if given != nil && !c.ClimbFrom(given) || !c.Temporal() {
 		return false
 	}
-	if informed := Informed(d, c.budget); informed != nil && !c.ClimbFrom(informed) {
+	if d.SharesPolicies() {
+		if !c.climbFromUnshared(d) {
+			return false
+		}
+	} else if informed := Informed(d, c.budget); informed != nil && !c.ClimbFrom(informed) {
 		return false
 	}
 	return (len(c.backwards) > mostForGreedy || c.Greedy()) && c.Anneal(PaperSchedule)
@@ -80,6 +84,7 @@ type iteration struct {
 }
 
 func (s *iteration) restart() bool {
+	s.toBeat = s.best
 	for _, i := range s.forwards() {
 		s.scramble(i, 1, s.random.Float64())
 	}
@@ -106,6 +111,7 @@ func (s *iteration) explore() bool {
 	s.settle(s.backwards)
 	for failures := 0; failures < patience*(1+len(s.backwards)/window); failures++ {
 		order := s.neighbourhood()
+		s.toBeat = s.homeValue
 		move := s.kick
 		if failures%3 == 2 {
 			move = s.updateTogether

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
 	"limid/core/internal/kernel"
 	"limid/core/internal/record"
@@ -58,4 +59,25 @@ func (c *Climber) respondShared(i int) (choices []int32, value float64, ok bool)
 		}
 	}
 	return held, before, ok && c.budget.Spend(int64(5*len(sums)*len(c.copies[i])))
+}
+
+// climbFromUnshared first lets each copy have a policy of its own, where updates are exact and
+// go much further. It then climbs from the policies of a few copies, evenly spread, each given to all.
+func (c *Climber) climbFromUnshared(d *diagram.Diagram) bool {
+	const starts = 4
+	unshared := newClimber(c.tree, record.New(d), c.budget, func(int) int32 { return 0 })
+	ended := unshared.ClimbFromEach(d.Replacing(func(n diagram.Node) diagram.Node { return diagram.Node{Var: n.Var, Parents: n.Parents} }), nil)
+	c.Updates += unshared.Updates
+	// The tree has had other policies than this climber knows of.
+	for i, choices := range c.choices {
+		c.tree.Choose(i, choices, c.odds[i])
+	}
+	for k := 0; k < starts && ended; k++ {
+		for _, i := range c.backwards {
+			chosen := &c.tree.Decisions[c.copies[i][(2*k+1)*len(c.copies[i])/(2*starts)]]
+			c.set(i, unshared.record.Strategy[chosen.Var].Over(chosen.Parents), 0)
+		}
+		ended = c.climb(c.backwards)
+	}
+	return ended
 }

@@ -1,4 +1,4 @@
-package sample
+package learn
 
 import (
 	"math"
@@ -6,6 +6,7 @@ import (
 	"limid/core/internal/budget"
 	"limid/core/internal/diagram"
 	"limid/core/internal/method"
+	"limid/core/internal/sample"
 )
 
 // Floor finds the best strategy in which decisions that look alike always take the same action.
@@ -21,13 +22,12 @@ func (Floor) Run(p *method.Part, b *budget.Budget) {
 	if p.Tree != nil && b.Left() >= ampleWork*int64(len(p.Diagram.Nodes)) {
 		return
 	}
-	s := newSimulator(p.Plain, p.Random.Uint64(), b)
-	s.hazards.unit = p.Unit
-	seed, top := s.seed, math.Inf(-1)
+	s := sample.NewSimulator(p.Plain, p.Random.Uint64(), b)
+	seed, top := s.Seed, math.Inf(-1)
 	p.Plain.ClimbConstants(func(strategy diagram.Strategy) (value float64, more bool) {
-		s.seed = seed
-		s.follow(strategy)
-		if value = s.estimate(runs).Mean; value > top && b.Stopped() == "" {
+		s.Seed = seed
+		s.Follow(strategy)
+		if value = s.Estimate(runs).Mean; value > top && b.Stopped() == "" {
 			// So few runs may miss what is rare, so nothing is claimed for it.
 			top = value
 			p.Suggest(strategy, math.Inf(-1), 0)

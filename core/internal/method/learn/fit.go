@@ -1,4 +1,4 @@
-package sample
+package learn
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 
 	"limid/core/internal/factor"
 	"limid/core/internal/kernel"
+	"limid/core/internal/sample"
 	"limid/internal/lean"
 )
 
@@ -14,11 +15,9 @@ import (
 // adds a table only where that explains more than noise would, shrinks it by
 // how noisy it is, and grows the tables that explain most by one variable at a time.
 type fit struct {
-	*simulator
-	stored batch
+	*sample.Rollouts
 	// residuals has, for each target, what is left to explain in each run, times the run's weight.
 	residuals [][]float64
-	weights   []float64
 	index     []int32
 	changes   []float64
 	features  []*feature
@@ -27,7 +26,7 @@ type fit struct {
 
 // A feature is a table for each target.
 type feature struct {
-	lookup
+	sample.Lookup
 	counts []float64
 	points [][]float64
 	// strength is how much of the residuals' squares it explained beyond noise.
@@ -38,9 +37,9 @@ type feature struct {
 
 // newFit takes targets over all the stored runs, already weighted.
 func (l *learner) newFit(targets [][]float64) *fit {
-	f := &fit{simulator: l.simulator, stored: l.stored, residuals: targets, weights: l.storedWeights, index: make([]int32, l.count), tried: map[string]bool{}}
-	if l.mixture != nil {
-		f.changes = make([]float64, l.count)
+	f := &fit{Rollouts: l.Rollouts, residuals: targets, index: make([]int32, l.Count), tried: map[string]bool{}}
+	if l.IsWeighted() {
+		f.changes = make([]float64, l.Count)
 	}
 	return f
 }
@@ -73,7 +72,7 @@ func (f *fit) extensions(vars factor.Scope, most int) (scopes []factor.Scope) {
 	lean.Sort(features, func(a, b *feature) int { return cmp.Compare(b.strength, a.strength) })
 	var ranked factor.Scope
 	for _, g := range features {
-		ranked = append(ranked, g.scope.Filter(func(v factor.Var) bool { return !ranked.Has(v) })...)
+		ranked = append(ranked, g.Scope.Filter(func(v factor.Var) bool { return !ranked.Has(v) })...)
 	}
 	ranked = append(ranked, vars.Filter(func(v factor.Var) bool { return !ranked.Has(v) })...)
 	// The strongest variables all together catch an effect that no few of them show.
@@ -82,7 +81,7 @@ func (f *fit) extensions(vars factor.Scope, most int) (scopes []factor.Scope) {
 	}
 	bases := make([]factor.Scope, 0, len(features)+len(vars))
 	for _, g := range features {
-		bases = append(bases, g.scope)
+		bases = append(bases, g.Scope)
 	}
 	for _, v := range ranked {
 		bases = append(bases, factor.Scope{v})
@@ -134,9 +133,9 @@ func (f *fit) consider(scopes []factor.Scope) bool {
 }
 
 func (f *fit) newFeature(scope factor.Scope) *feature {
-	g := &feature{lookup: f.newLookup(scope, nil), counts: make([]float64, scope.Len())}
-	kernel.Scatter(g.counts, g.rows(f.stored, f.index), f.weights)
-	f.Work += 2 * g.cost(len(f.index))
+	g := &feature{Lookup: f.NewLookup(scope, nil), counts: make([]float64, scope.Len())}
+	kernel.Scatter(g.counts, g.Rows(f.Stored, f.index), f.Weights)
+	f.Work += 2 * g.Cost(len(f.index))
 	return g
 }
 
@@ -158,8 +157,8 @@ func (f *fit) sums(g *feature, rows []int32, target int) []float64 {
 
 // test reports whether a feature explains significantly more than noise would.
 func (f *fit) test(g *feature, noise float64) bool {
-	rows := g.rows(f.stored, f.index)
-	f.Work += g.cost(len(rows))
+	rows := g.Rows(f.Stored, f.index)
+	f.Work += g.Cost(len(rows))
 	explained, freedom := 0.0, 0.0
 	for target := range f.residuals {
 		for row, sum := range f.sums(g, rows, target) {
@@ -189,7 +188,7 @@ func (f *fit) admit(g *feature, whole bool) {
 
 // refit moves a feature to its best values given all the others.
 func (f *fit) refit(g *feature) {
-	rows := g.rows(f.stored, f.index)
+	rows := g.Rows(f.Stored, f.index)
 	for target, points := range g.points {
 		changes := f.sums(g, rows, target)
 		for row, sum := range changes {
@@ -198,14 +197,14 @@ func (f *fit) refit(g *feature) {
 			}
 			points[row] -= changes[row]
 		}
-		f.Work += g.cost(len(rows))
-		if f.mixture == nil {
+		f.Work += g.Cost(len(rows))
+		if !f.IsWeighted() {
 			kernel.Gather(f.residuals[target], rows, changes)
 			continue
 		}
 		clear(f.changes)
 		kernel.Gather(f.changes, rows, changes)
-		multiply(f.changes, f.weights)
+		kernel.Multiply(f.changes, f.Weights)
 		kernel.AddScaled(f.residuals[target], f.changes, 1)
 		f.Work += 2 * int64(len(rows))
 	}
@@ -222,14 +221,14 @@ func (f *fit) backfit() {
 // tables returns the features, each added into a larger one that covers it where there is one.
 func (f *fit) tables() (kept []*feature) {
 	features := slices.Clone(f.features)
-	lean.Sort(features, func(a, b *feature) int { return len(b.scope) - len(a.scope) })
+	lean.Sort(features, func(a, b *feature) int { return len(b.Scope) - len(a.Scope) })
 	for _, g := range features {
-		host := slices.IndexFunc(kept, func(h *feature) bool { return h.scope.Covers(g.scope) })
+		host := slices.IndexFunc(kept, func(h *feature) bool { return h.Scope.Covers(g.Scope) })
 		if host < 0 {
 			kept = append(kept, g)
 			continue
 		}
-		for row, cell := range kept[host].scope.Project(g.scope) {
+		for row, cell := range kept[host].Scope.Project(g.Scope) {
 			for target, points := range kept[host].points {
 				points[row] += g.points[target][cell]
 			}

@@ -1,4 +1,4 @@
-package sample
+package learn
 
 import (
 	"maps"
@@ -8,12 +8,13 @@ import (
 
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
+	"limid/core/internal/sample"
 )
 
 // improve fits each member's rule to what its actions gain over the idle one.
-func (l *learner) improve(w window, g group) bool {
-	l.hold(g.members, func(int) int32 { return g.idle })
-	gains := l.advantages(w, g, l.count, true)
+func (l *learner) improve(w sample.Window, g group) bool {
+	l.hold(g.members, g.idle)
+	gains := l.Advantages(w, g.members, g.idle, l.unit, l.sees)
 	if gains == nil {
 		return false
 	}
@@ -27,17 +28,17 @@ func (l *learner) improve(w window, g group) bool {
 		}
 		rule := diagram.Policy{Default: g.idle}
 		for _, t := range f.tables() {
-			score := factor.Filled(t.scope.With(v), 0)
+			score := factor.Filled(t.Scope.With(v), 0)
 			for k, points := range t.points {
 				for row, point := range points {
-					score.Values[row*int(v.Size)+int(g.other(k))] = readable(point * l.unit)
+					score.Values[row*int(v.Size)+int(sample.OtherAction(k, g.idle))] = readable(point * l.unit)
 				}
 			}
 			rule.Scores = append(rule.Scores, score)
 		}
-		for _, t := range w.tables {
+		for _, t := range w.Tables {
 			if l.sees(v, t) {
-				rule.Scores = append(rule.Scores, factor.Now(factor.Onto(t.scope.Without(v).With(v), factor.Of(factor.Given(t.scope, t.values))), l.Budget))
+				rule.Scores = append(rule.Scores, factor.Now(factor.Onto(t.Scope.Without(v).With(v), factor.Of(factor.Given(t.Scope, t.Values))), l.Budget))
 			}
 		}
 		if mask := l.masks[v]; mask != nil {
@@ -46,7 +47,7 @@ func (l *learner) improve(w window, g group) bool {
 		rules[v] = rule
 	}
 	maps.Copy(l.strategy, rules)
-	l.adopt(g.members, rules)
+	l.Adopt(g.members, rules)
 	return true
 }
 
@@ -113,4 +114,10 @@ func (l *learner) around(decision factor.Var, most int) (near neighbourhood) {
 	}
 	l.Work += 200 * int64(len(met))
 	return near
+}
+
+// sees reports whether a table is over a decision and what that observes. It then needs no learning, and is a score as it stands.
+func (l *learner) sees(decision factor.Var, t sample.Lookup) bool {
+	parents := l.Node(decision).Parents
+	return t.Scope.Has(decision) && !slices.ContainsFunc(t.Scope, func(v factor.Var) bool { return v != decision && !parents.Has(v) })
 }

@@ -1,4 +1,4 @@
-package sample
+package learn
 
 import (
 	"encoding/binary"
@@ -10,6 +10,7 @@ import (
 	"limid/core/internal/expect"
 	"limid/core/internal/factor"
 	"limid/core/internal/method"
+	"limid/core/internal/sample"
 )
 
 // HillClimb changes some rows of a table at a time, in all its copies, and compares on common random numbers.
@@ -52,20 +53,20 @@ const firstClimbRuns = 256
 // climb gives one table to the decisions with the same positive number. Each pass takes twice the runs of the last.
 func climb(p *method.Part, policyOf func(*diagram.Node) int32, mostRuns int, b *budget.Budget) {
 	d := expect.Averaged(p.Plain, b)
-	s := newSimulator(d, p.Random.Uint64(), b)
+	s := sample.NewSimulator(d, p.Random.Uint64(), b)
 	strategy, blocks := tablesInBlocks(d, policyOf)
 	for runs := firstClimbRuns; runs <= mostRuns && b.Stopped() == ""; runs *= 2 {
-		s.follow(strategy)
-		s.aimAtHazards(anyAction)
-		seed, best, toBeat := s.seed, math.Inf(-1), math.Inf(-1)
+		s.Follow(strategy)
+		s.AimAtHazards(sample.AnyAction)
+		seed, best, toBeat := s.Seed, math.Inf(-1), math.Inf(-1)
 		if rival := p.Candidate.Strategy; rival != nil {
-			s.follow(rival)
-			toBeat = s.estimate(runs).Mean
+			s.Follow(rival)
+			toBeat = s.Estimate(runs).Mean
 		}
 		improves := func() bool {
-			s.seed = seed
-			s.follow(strategy)
-			value := s.estimate(runs)
+			s.Seed = seed
+			s.Follow(strategy)
+			value := s.Estimate(runs)
 			if value.Mean <= best || b.Stopped() != "" {
 				return false
 			}

@@ -1,12 +1,14 @@
-package sample
+package learn
 
 import (
 	"maps"
 	"math"
+	"slices"
 
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
 	"limid/core/internal/record"
+	"limid/core/internal/sample"
 )
 
 // improveTied improves a group of several decisions, and returns the groups that they form from then on.
@@ -14,7 +16,7 @@ import (
 // A quota suits decisions that compete for something scarce. Any other tie is
 // better served by each member answering the others in turn. The first sweep
 // tries both, unless a quota has already won for a group of the same size.
-func (l *learner) improveTied(w window, g group, first bool) ([]group, bool) {
+func (l *learner) improveTied(w sample.Window, g group, first bool) ([]group, bool) {
 	var singles []group
 	for _, v := range g.members {
 		singles = append(singles, group{members: factor.Scope{v}})
@@ -23,19 +25,15 @@ func (l *learner) improveTied(w window, g group, first bool) ([]group, bool) {
 	var inTurnReturns []float64
 	if first {
 		g.idle = l.idlest(w, g)
-		l.hold(g.members, func(int) int32 { return g.idle })
-		tryTurns := !l.quotaWon[len(g.members)]
-		if tryTurns {
-			l.startConstant(w, g)
-		}
+		l.hold(g.members, g.idle)
 		constant = l.playing(g.members)
-		if tryTurns && l.improveEach(w, singles) {
-			inTurn, inTurnReturns = l.playing(g.members), l.trialRuns(w, 4*l.runs)
+		if !l.quotaWon[len(g.members)] && l.improveEach(w, singles) {
+			inTurn, inTurnReturns = l.playing(g.members), l.trialRuns(w, 4*l.Length)
 		}
 	}
 	rationed := l.Settle() && l.improve(w, g) && l.ration(w, g)
 	// Rules learned in turn clash now and then in states that no stored run has, so they must win plainly.
-	turnsWin := inTurnReturns != nil && plainlyAbove(inTurnReturns, l.trialRuns(w, 4*l.runs))
+	turnsWin := inTurnReturns != nil && plainlyAbove(inTurnReturns, l.trialRuns(w, 4*l.Length))
 	switch {
 	case !l.Settle():
 		// Rules that are only partly learned can be far worse than constant actions.
@@ -43,7 +41,7 @@ func (l *learner) improveTied(w window, g group, first bool) ([]group, bool) {
 		return nil, false
 	case turnsWin:
 		maps.Copy(l.strategy, inTurn)
-		l.adopt(g.members, inTurn)
+		l.Adopt(g.members, inTurn)
 	case rationed:
 		l.quotaWon[len(g.members)] = true
 		return []group{g}, true
@@ -52,7 +50,7 @@ func (l *learner) improveTied(w window, g group, first bool) ([]group, bool) {
 }
 
 // improveEach improves groups one after another, and gives false if it was stopped.
-func (l *learner) improveEach(w window, groups []group) bool {
+func (l *learner) improveEach(w sample.Window, groups []group) bool {
 	for _, g := range groups {
 		if !l.improve(w, g) {
 			return false
@@ -65,7 +63,7 @@ func (l *learner) improveEach(w window, groups []group) bool {
 func (l *learner) playing(members factor.Scope) diagram.Strategy {
 	strategy := make(diagram.Strategy, len(members))
 	for _, v := range members {
-		strategy[v] = l.policies[l.At(v)].Policy
+		strategy[v] = l.PolicyOf(v)
 	}
 	return strategy
 }
@@ -80,22 +78,22 @@ func plainlyAbove(a, b []float64) bool {
 }
 
 // hold fixes each member at an action.
-func (l *learner) hold(members factor.Scope, action func(member int) int32) {
+func (l *learner) hold(members factor.Scope, action int32) {
 	held := diagram.Strategy{}
-	for m, v := range members {
-		held[v] = diagram.Always(int(min(action(m), v.Size-1)))
+	for _, v := range members {
+		held[v] = diagram.Always(int(min(action, v.Size-1)))
 	}
-	l.adopt(members, held)
+	l.Adopt(members, held)
 	l.Work += 500 * int64(len(members))
 }
 
 // trial is the mean return of a window on a few stored runs, always with the same noise.
-func (l *learner) trial(w window) float64 { return mean(l.trialRuns(w, 4*l.runs)) }
+func (l *learner) trial(w sample.Window) float64 { return mean(l.trialRuns(w, 4*l.Length)) }
 
-func (l *learner) trialRuns(w window, runs int) []float64 {
-	seed := l.seed
-	defer func() { l.seed = seed }()
-	return l.returns(w, min(runs, l.count))
+func (l *learner) trialRuns(w sample.Window, runs int) []float64 {
+	seed := l.Seed
+	defer func() { l.Seed = seed }()
+	return l.Returns(w, min(runs, l.Count))
 }
 
 func mean(values []float64) (mean float64) {
@@ -106,14 +104,14 @@ func mean(values []float64) (mean float64) {
 }
 
 // ration finds how many members may act at once. It reports false, and sets no quota, where all may.
-func (l *learner) ration(w window, g group) bool {
+func (l *learner) ration(w sample.Window, g group) bool {
 	set := func(quota *diagram.Quota) {
 		for _, v := range g.members {
 			rule := l.strategy[v]
 			rule.Quota = quota
 			l.strategy[v] = rule
 		}
-		l.adopt(g.members, l.strategy)
+		l.Adopt(g.members, l.strategy)
 	}
 	var best *diagram.Quota
 	free, top := l.trial(w), math.Inf(-1)
@@ -132,4 +130,17 @@ func (l *learner) ration(w window, g group) bool {
 	}
 	set(best)
 	return best != nil
+}
+
+// idlest is the action that does best when every member takes it.
+func (l *learner) idlest(w sample.Window, g group) (idle int32) {
+	const mostActions = 8
+	top := math.Inf(-1)
+	for action := range min(slices.MinFunc(g.members, func(a, b factor.Var) int { return int(a.Size - b.Size) }).Size, mostActions) {
+		l.hold(g.members, action)
+		if value := mean(l.trialRuns(w, l.Length)); value > top && l.Settle() {
+			idle, top = action, value
+		}
+	}
+	return idle
 }

@@ -1,4 +1,5 @@
-package sample
+// Package learn finds strategies from simulated runs, for diagrams too wide for any junction tree.
+package learn
 
 import (
 	"maps"
@@ -12,13 +13,14 @@ import (
 	"limid/core/internal/graph"
 	"limid/core/internal/method"
 	"limid/core/internal/record"
+	"limid/core/internal/sample"
 )
 
 // A learner is policy iteration on samples. Each sweep stores some runs of the
 // current strategy. Then, last stage first, it rolls each action out from those
 // runs on common random numbers, and fits a rule to what each action gains.
 type learner struct {
-	*simulator
+	*sample.Rollouts
 	unit     float64
 	strategy diagram.Strategy
 	stages   []factor.Scope
@@ -33,17 +35,9 @@ type learner struct {
 	// truncated is set where rollouts to the end would cost too much. They
 	// then stop at the next stage, and future stands for the rest.
 	truncated bool
-	future    []lookup
+	future    []sample.Lookup
 	// runWork is about what a stored run costs a sweep.
 	runWork float64
-
-	stored, baseline, deviation batch
-	count                       int // of the stored runs
-	// view is scratch space for a batch whose states lie in those above.
-	view batch
-	// storedRatios and storedWeights are those of each stored run, up to the stage in hand.
-	storedRatios  logRatios
-	storedWeights []float64
 }
 
 // A segment is what comes after a stage and depends on no later one.
@@ -52,12 +46,12 @@ type segment struct {
 	utilities []int
 }
 
-// Learner is Learn as a method, for a part that has decisions and no junction tree.
-type Learner struct{}
+// Rules is Learn as a method, for a part that has decisions and no junction tree.
+type Rules struct{}
 
-func (Learner) Applies(p *method.Part) bool { return p.Tree == nil && len(p.Diagram.Decisions()) > 0 }
+func (Rules) Applies(p *method.Part) bool { return p.Tree == nil && len(p.Diagram.Decisions()) > 0 }
 
-func (Learner) Run(p *method.Part, b *budget.Budget) {
+func (Rules) Run(p *method.Part, b *budget.Budget) {
 	climbAlike(p, b)
 	d := p.Plain
 	if p.Recalls {
@@ -89,7 +83,7 @@ func Learn(d *diagram.Diagram, r *record.Record, seed uint64, b *budget.Budget) 
 		}
 		runBytes = max(runBytes, float64(4*len(d.Nodes)+8*actions+64))
 	}
-	most := max(int(min(b.Room()/4/runBytes, mostRuns)), l.runs)
+	most := max(int(min(b.Room()/4/runBytes, mostRuns)), l.Length)
 	runs, best := min(firstRuns, most, int(float64(b.Left())/4/l.runWork)), r.Candidate.Strategy
 	bestRuns := 0
 	if !math.IsInf(r.Candidate.Value, -1) {
@@ -98,14 +92,14 @@ func Learn(d *diagram.Diagram, r *record.Record, seed uint64, b *budget.Budget) 
 	}
 	for sweep, failures := 0, 0; failures < mostFailures; sweep++ {
 		start := b.Spent()
-		l.count = max(min(runs+l.runs/2, most)/l.runs, 1) * l.runs
-		bytes := runBytes * float64(l.count)
+		l.Count = max(min(runs+l.Length/2, most)/l.Length, 1) * l.Length
+		bytes := runBytes * float64(l.Count)
 		if !b.Reserve(bytes) {
 			r.Cramped = true
 			return
 		}
 		finished := l.sweep(sweep)
-		l.stored, l.storedRatios, l.storedWeights = nil, nil, nil
+		l.Forget()
 		b.Release(bytes)
 		if !finished {
 			if best == nil {
@@ -114,8 +108,8 @@ func Learn(d *diagram.Diagram, r *record.Record, seed uint64, b *budget.Budget) 
 			return
 		}
 		// Cut short, two strategies are not comparable, and the one that had more to learn from wins.
-		if value, wins := l.beats(best); b.Stopped() == "" && wins || b.Stopped() != "" && l.count >= bestRuns {
-			best, bestRuns, failures = maps.Clone(l.strategy), l.count, 0
+		if value, wins := l.beats(best); b.Stopped() == "" && wins || b.Stopped() != "" && l.Count >= bestRuns {
+			best, bestRuns, failures = maps.Clone(l.strategy), l.Count, 0
 			r.Suggest(best, value.Mean, value.StandardError)
 		} else if runs == most {
 			failures++
@@ -125,17 +119,16 @@ func Learn(d *diagram.Diagram, r *record.Record, seed uint64, b *budget.Budget) 
 		if affordable < 0.8 && sweep > 0 {
 			return
 		}
-		runs = min(int(float64(l.count)*max(min(2, affordable), 0.5)), most)
+		runs = min(int(float64(l.Count)*max(min(2, affordable), 0.5)), most)
 	}
 	r.Cramped = r.Cramped || most < mostRuns
 }
 
 func newLearner(d *diagram.Diagram, unit float64, seed uint64, b *budget.Budget) *learner {
 	l := &learner{
-		simulator: newSimulator(d, seed, b), unit: unit, strategy: diagram.Strategy{}, stages: graph.Stages(d),
+		Rollouts: sample.NewRollouts(d, seed, b), unit: unit, strategy: diagram.Strategy{}, stages: graph.Stages(d),
 		quotaWon: map[int]bool{}, masks: masksOf(d), mentions: make([][]*factor.Table, len(d.Nodes)), seen: graph.NewSet(d),
 	}
-	l.baseline, l.deviation, l.view = l.newBatch(l.runs), l.newBatch(l.runs), make(batch, len(d.Nodes))
 	l.Work += 2000 * int64(len(d.Nodes))
 	for _, t := range slices.Concat(d.Utilities, d.Tables()) {
 		for _, v := range t.Scope {
@@ -157,7 +150,7 @@ func newLearner(d *diagram.Diagram, unit float64, seed uint64, b *budget.Budget)
 	}
 	l.truncated = plays > affordable*len(d.Nodes)
 	l.runWork += 4 * float64(min(plays, affordable*len(d.Nodes)))
-	l.follow(l.strategy)
+	l.Follow(l.strategy)
 	return l
 }
 
@@ -183,14 +176,18 @@ func (l *learner) findSegments() {
 }
 
 func (l *learner) sweep(number int) bool {
-	l.aimAtHazards(anyAction)
+	l.AimAtHazards(sample.AnyAction)
 	// Decisions slip now and then, so that later rules also learn what to do after other actions.
-	if !l.store(math.Pow(0.35, float64(number))) {
+	alone := make([]bool, len(l.Nodes))
+	for _, g := range slices.Concat(l.groups...) {
+		alone[l.At(g.members[0])] = len(g.members) == 1
+	}
+	if !l.Store(alone, math.Pow(0.35, float64(number))) {
 		return false
 	}
 	l.future = nil
 	for stage := range slices.Backward(l.stages) {
-		l.weighStored(l.segments[stage].nodes, -1)
+		l.WeighStored(l.segments[stage].nodes, -1)
 		w := l.windowOf(stage)
 		var groups []group
 		for _, g := range l.groups[stage] {
@@ -212,57 +209,22 @@ func (l *learner) sweep(number int) bool {
 	return true
 }
 
-// store simulates the runs of a sweep. A decision that stands alone takes a random action with the given probability.
-func (l *learner) store(slip float64) bool {
-	l.stored = l.newBatch(l.count)
-	alone := make([]bool, len(l.Nodes))
-	for _, g := range slices.Concat(l.groups...) {
-		alone[l.At(g.members[0])] = len(g.members) == 1
-	}
-	nodes, states := l.everyNode(), l.view
-	threshold := int32(min(max(slip, 0.01)*noiseRange, noiseRange-1))
-	for start := 0; start < l.count; start += l.runs {
-		for i := range states {
-			states[i] = l.stored[i][start:][:l.runs]
-		}
-		l.shuffle(nodes)
-		for i := range nodes {
-			if l.play(nodes[i:i+1], states); !alone[i] {
-				continue
-			}
-			for run, noise := range l.noise[i] {
-				if noise < threshold {
-					states[i][run] = noise % l.Nodes[i].Size
-				}
-			}
-			l.Work += 3 * int64(l.runs)
-		}
-		if !l.Settle() {
-			return false
-		}
-	}
-	l.storedWeights = slices.Repeat([]float64{1}, l.count)
-	if l.mixture != nil {
-		l.storedRatios = newLogRatios(len(l.mixture.logRatios), l.count)
-	}
-	l.weighStored(nodes, 1)
-	return true
-}
-
 // fitFuture fits the return of a window to the states before it.
-func (l *learner) fitFuture(w window) bool {
-	totals := l.returns(w, l.count)
+func (l *learner) fitFuture(w sample.Window) bool {
+	totals := l.Returns(w, l.Count)
 	if totals == nil {
 		return false
 	}
-	subtractInUnits(totals, make([]float64, len(totals)), l.unit)
+	for run := range totals {
+		totals[run] /= l.unit
+	}
 	var vars factor.Scope
-	for _, i := range l.inputsOf(w) {
+	for _, i := range l.InputsOf(w) {
 		vars = append(vars, l.Nodes[i].Var)
 	}
 	var suggested []factor.Scope
 	inputs := l.seen.Fill(vars)
-	for _, i := range w.nodes {
+	for _, i := range w.Nodes {
 		if scope := l.Nodes[i].Parents.Filter(inputs.Has); !l.Nodes[i].IsDecision() && len(scope) > 1 {
 			suggested = append(suggested, scope)
 		}
@@ -273,25 +235,41 @@ func (l *learner) fitFuture(w window) bool {
 	}
 	l.future = nil
 	for _, t := range f.tables() {
-		t.values = t.points[0]
-		for row := range t.values {
-			t.values[row] *= l.unit
+		t.Values = t.points[0]
+		for row := range t.Values {
+			t.Values[row] *= l.unit
 		}
-		l.future = append(l.future, t.lookup)
+		l.future = append(l.future, t.Lookup)
 	}
 	return true
 }
 
 // beats values the current strategy, and compares it with a rival on the same random numbers.
-func (l *learner) beats(rival diagram.Strategy) (Estimate, bool) {
-	seed := l.seed
-	value := l.estimate(l.count)
+func (l *learner) beats(rival diagram.Strategy) (sample.Estimate, bool) {
+	seed := l.Seed
+	value := l.Estimate(l.Count)
 	if rival == nil {
 		return value, true
 	}
-	l.seed = seed
-	l.follow(rival)
-	rivalValue := l.estimate(l.count)
-	l.follow(l.strategy)
+	l.Seed = seed
+	l.Follow(rival)
+	rivalValue := l.Estimate(l.Count)
+	l.Follow(l.strategy)
 	return value, value.Mean > rivalValue.Mean
+}
+
+// windowOf runs from a stage to the end, or to the next stage if the rest has been fitted.
+func (l *learner) windowOf(stage int) (w sample.Window) {
+	last := len(l.stages) - 1
+	if l.truncated {
+		last, w.Tables = stage, slices.Clone(l.future)
+	}
+	for _, segment := range l.segments[stage : last+1] {
+		w.Nodes = append(w.Nodes, segment.nodes...)
+		for _, u := range segment.utilities {
+			w.Tables = append(w.Tables, l.Terms[u])
+		}
+	}
+	slices.Sort(w.Nodes)
+	return w
 }

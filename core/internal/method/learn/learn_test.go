@@ -1,9 +1,10 @@
-package sample_test
+package learn_test
 
 import (
 	"math"
 	"testing"
 
+	"limid/core/internal/method/learn"
 	"limid/core/internal/record"
 	"limid/core/internal/sample"
 	"limid/core/internal/testbed"
@@ -14,7 +15,7 @@ func TestLearnedRulesAreGoodAndTheirSimulatedValuesHonest(t *testing.T) {
 	near, quotas, simulated, squares := 0, 0, 0.0, 0.0
 	for c := range testbed.Cases(t, cases, 2) {
 		r := record.New(c.Diagram)
-		sample.Learn(c.Diagram, r, c.Seed, testbed.Budget(8e6))
+		learn.Learn(c.Diagram, r, c.Seed, testbed.Budget(8e6))
 		worth := c.Worth(r.Candidate.Strategy)
 		if c.Best-worth <= 0.02*r.Unit {
 			near++
