@@ -17,6 +17,9 @@ const LINE = 22;
 const MOST = { width: 1100, height: 1400, keys: 12, sentences: 60 };
 const SMALL_GRID = 600;
 
+/** Whole pixels leave no seams between cells. */
+const smallCell = (count: number): number => Math.floor(SMALL_GRID / count) || SMALL_GRID / count;
+
 export function drawHeatMap(
   decision: string,
   { observes, rows, columns, cells }: Grid,
@@ -38,11 +41,11 @@ export function drawHeatMap(
     }),
   );
   const widest = (texts: string[]): number =>
-    texts.reduce((most, text) => Math.max(most, widthOf(short(text))), 0) + 10;
+    Math.ceil(texts.reduce((most, text) => Math.max(most, widthOf(short(text))), 0)) + 10;
   const roomy = widest([...columns, ...actions]);
   const hasText = roomy * columns.length <= MOST.width && LINE * rows.length <= MOST.height;
-  const width = hasText ? roomy : Math.min(roomy, SMALL_GRID / columns.length);
-  const height = hasText ? LINE : Math.min(LINE, SMALL_GRID / rows.length);
+  const width = hasText ? roomy : Math.min(roomy, smallCell(columns.length));
+  const height = hasText ? LINE : Math.min(LINE, smallCell(rows.length));
   const [down, across] = observes.map(short);
   const [left, gridTop] = [margin + widest([...rows, `${down} ↓`]), top + 3 * LINE];
   const soft = { fill: INK.soft };
