@@ -20,7 +20,7 @@ export function decimalSum(a: number, b: number, times = 1): number {
 /** The states of a `range`, or none where Go will refuse it. */
 export function rangeStates([from, to, stride = 1]: readonly number[]): string[] {
   if (![from, to, stride].every(Number.isFinite) || stride <= 0) return [];
-  const length = Math.floor((to - from) / stride + 1e-9) + 1;
+  const length = Math.round((to - from) / stride) + 1;
   return length <= MAX_STATES ? Array.from({ length }, (_, k) => String(decimalSum(from, stride, k))) : [];
 }
 

@@ -44,7 +44,7 @@ export interface Repetition<T> {
   /** Parents in the step before. They come first in the table. */
   previous?: readonly string[];
   /** The table or the formula of step 0, over the parents that it has there. `false` makes the node begin at step 1. */
-  first?: Table<T> | string | false;
+  first?: Table<T> | State | false;
 }
 
 export interface ChanceNode extends Notes, Repetition<Entry> {
@@ -105,7 +105,7 @@ export interface Distributions<T> {
   /** The shape and the scale. */
   gamma?: readonly T[] | MeanAndSpread<T>;
   /** The mean and the standard deviation. */
-  normal?: readonly T[];
+  normal?: readonly T[] | MeanAndSpread<T>;
   /** The same, of the logarithm. */
   lognormal?: readonly T[] | MeanAndSpread<T>;
   /** The two ends. */
