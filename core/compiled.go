@@ -28,11 +28,14 @@ func (c *Compiled) Model() *model.Model {
 	if whole, err := c.plan.Whole(budget.Unmetered()); err == nil {
 		return whole.Model
 	}
-	return c.plan.Written
+	return c.plan.Source
 }
 
 // Written is the model as it was given.
-func (c *Compiled) Written() *model.Model { return c.plan.Written }
+func (c *Compiled) Written() *model.Model { return c.plan.Source }
+
+// Check proves that no formula fails in a case that can occur. Every other call finds that out on its way.
+func (c *Compiled) Check() error { return c.plan.CheckRows() }
 
 // Sight lists the nodes that a decision observes, under the model's rule of recall.
 func (c *Compiled) Sight(decision string) ([]string, error) { return c.plan.Sight(decision) }

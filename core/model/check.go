@@ -13,28 +13,31 @@ const noiseSlack = 1e-14
 
 // Check validates a model, unrolls it and resolves its names, in time linear in its size.
 // It never changes the model. Two faults take inference to find, and are left
-// to the solver: an all-zero row that can occur, and an omitted recall that matters.
+// to the solver: one of ZeroRows that can occur, and an omitted recall that matters.
 func Check(m *Model) (*Checked, error) {
 	if m != nil && m.Steps == Forever {
 		return nil, errorAt(InvalidModel, "", "steps", "An endless model cannot be written out step by step", ` Give "steps" a number.`)
 	}
-	return check(m, Forever, nil)
+	return check(m, Forever, flat, nil)
 }
 
-// check writes out up to span steps, at the parameters' own values unless others are given. With a span of Forever the result is whole.
-func check(m *Model, span int, values []float64) (*Checked, error) {
+// check writes out up to span steps, at the parameters' own values, or else at those of another form of the model.
+func check(m *Model, span int, form form, like *Checked) (*Checked, error) {
 	var c *Checked
 	var computed []*sheet
-	written, err := resolve(m, span)
+	written, err := resolve(m, span, form)
+	if err == nil {
+		err = written.lower()
+	}
 	if err == nil {
 		computed, err = written.parseTables()
 	}
 	if err == nil {
 		if needed := written.spanNeeded(computed); needed > written.span {
-			return check(m, needed, values)
+			return check(m, needed, form, like)
 		}
-		if values != nil {
-			written.Values = values
+		if like != nil {
+			written.Values, written.pinned = slices.Clone(like.Values), like.pinned
 		}
 	}
 	if err == nil {
@@ -72,11 +75,15 @@ func (c *Checked) parseTables() (computed []*sheet, err *Error) {
 		if total += room; total > MaxCells {
 			return s.tooManyCells()
 		}
-		if s.expressions != nil {
+		if s.isComputed() {
 			computed = append(computed, new(*s))
 		}
 		if s.usesStep && c.Steps == Forever {
-			return s.invalid(s.node, "."+s.field(), "a table that uses the step t cannot be endless", ` Give "steps" a number, or keep the time in a node.`)
+			const problem, advice = "uses the step t, so it cannot be endless", ` Give "steps" a number, or keep the time in a node.`
+			if s.formula != nil {
+				return s.formula.failure(InvalidModel, problem, advice)
+			}
+			return s.invalid(s.node, "."+s.field(), "a table that uses the step t cannot be endless", advice)
 		}
 		return err
 	})
@@ -87,7 +94,7 @@ func (c *Checked) checkTables(written *Checked, computed []*sheet) *Error {
 	c.Tables, c.ZeroRows, c.computed = make([][]float64, len(c.Nodes)), make([][]int, len(c.Nodes)), computed
 	owners := map[*float64]int{}
 	err := written.eachSheet(func(s *sheet) *Error {
-		if s.expressions != nil {
+		if s.isComputed() {
 			s, computed = computed[0], computed[1:]
 		}
 		if s.copies = c.Copies(s.node); s.isFirst {
@@ -95,7 +102,7 @@ func (c *Checked) checkTables(written *Checked, computed []*sheet) *Error {
 		} else if written.Nodes[s.node].First != nil {
 			s.copies, s.firstStep = s.copies[1:], 1
 		}
-		if err := s.checkSize(); err != nil || s.expressions != nil {
+		if err := s.checkSize(); err != nil || s.isComputed() {
 			return err
 		}
 		if key := s.identity(); key != nil && c == written && s.gate == nil && s.sparse == nil && c.Nodes[s.node].Type == Chance {
@@ -132,6 +139,10 @@ func (c *Checked) misplacedTable(i int, field string) *Error {
 func (s *sheet) checkSize() *Error {
 	have, isDecision := len(s.table), s.Nodes[s.node].Type == Decision
 	switch {
+	case s.formula != nil && (s.table != nil || s.allowed != nil || s.gate != nil):
+		return s.formula.failure(InvalidModel, "stands beside a table", " Keep one.")
+	case s.formula != nil || s.sparse != nil && s.Nodes[s.node].isHidden:
+		return nil
 	case isDecision && s.table != nil:
 		return s.misplacedTable(s.node, "table")
 	case !isDecision && s.allowed != nil:

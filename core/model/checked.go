@@ -4,9 +4,9 @@ package model
 type Checked struct {
 	// Model has the steps written out, and numbers for the expressions. Gates stay gates.
 	*Model
-	// Written is the model as it was given, which may be the same.
-	Written *Model
-	// Values has that of each of Written's parameters.
+	// Source is the model as it was given, with the states of each range. Written is that with its formulas lowered. All three may be the same.
+	Source, Written *Model
+	// Values has that of each parameter, and then the numbers of the lists.
 	Values []float64
 	// Index finds a node by its name.
 	Index map[string]int
@@ -15,7 +15,7 @@ type Checked struct {
 	// Tables have rounded rows rescaled, and each all-zero row given wholly to
 	// its first state. Utilities are not weighted. A table that needs neither is shared with the model.
 	Tables [][]float64
-	// ZeroRows are the rows of each table that were all zero.
+	// ZeroRows are the rows of each table that must not occur: those that were all zero, and those in which a formula fails.
 	ZeroRows [][]int
 	// Order lists the nodes with parents before children.
 	Order []int
@@ -24,15 +24,15 @@ type Checked struct {
 
 	// written is Written with its names resolved.
 	written *Checked
-	// span is the number of steps that are written out. isWhole is false for an opening.
-	span    int
-	isWhole bool
+	// span is the number of steps that are written out.
+	span int
+	form form
 
-	parameters map[string]int
+	*vocabulary
 	// missing names the parameters that still have no value. Values has 1 for them.
 	missing []string
-	// weights has the expression of each criterion, parsed.
-	weights []program
+	// pinned marks those of Values that a call has given. It may be nil.
+	pinned []bool
 	// origins is by node and copies by written node. Both are nil where Model is Written.
 	origins []Origin
 	copies  [][]int
@@ -41,6 +41,26 @@ type Checked struct {
 	constants tally
 	// takesNearRows is set while decoding a model that RescaleRows will mend.
 	takesNearRows bool
+}
+
+// A vocabulary is what the expressions of a written model may name.
+type vocabulary struct {
+	parameters map[string]int
+	slots      []slot
+	// derived lists the parameters that have an expression, each after those that it reads.
+	derived []int
+	// weights has the expression of each criterion, parsed.
+	weights []*term
+	// quantities is by written node. stateNames has the states that are no numbers, and nameNumbers the place of each.
+	quantities  map[int]*quantity
+	stateNames  []string
+	nameNumbers map[string]int32
+	// isWide is set where a formula's table would be large.
+	isWide bool
+}
+
+func (c *Checked) setting(step int) *setting {
+	return &setting{values: c.Values, pinned: c.pinned, step: step}
 }
 
 // SuggestNode is Suggest among the names of all nodes.

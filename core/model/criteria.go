@@ -82,7 +82,7 @@ func (c *Checked) declareCriteria() *Error {
 	}
 	for k, criterion := range c.Criteria {
 		step, problem, advice := ".discount", "", ""
-		var weight program
+		var weight *term
 		var flaw *flaw
 		if criterion.Expression != "" {
 			weight, flaw = parser{Checked: c, text: criterion.Expression, isWeight: true}.whole()
@@ -124,7 +124,7 @@ func (c *Checked) computeWeights(reach float64) *Error {
 	for k := range criteria {
 		own := &criteria[k]
 		if own.Expression != "" {
-			own.Weight = c.weights[k].run(c.Values, 0)
+			own.Weight = c.weights[k].run(c.setting(0))
 		}
 		if own.Expression, own.Discount = "", nil; !(math.Abs(own.Weight)*max(reach, 1) <= MaxUtility) {
 			return errorAt(InvalidModel, own.Name, criterionPath(own.Name)+".weight", "the weight is "+rounded(own.Weight), " Use a finite number, under which no utility overflows.")

@@ -8,9 +8,9 @@ import (
 )
 
 var (
-	modelFields = []string{"nodes", "recall", "evidence", "steps", "average", "discount", "parameters", "criteria", "title", "description", "meta", "$schema"}
+	modelFields = []string{"nodes", "recall", "evidence", "steps", "average", "discount", "correction", "parameters", "criteria", "title", "description", "meta", "$schema"}
 	nodeFields  = []string{
-		"name", "type", "states", "parents", "table", "allowed", "agent", "policy", "criterion", "repeats", "previous", "first",
+		"name", "type", "states", "range", "points", "parents", "table", "formula", "distribution", "allowed", "agent", "policy", "criterion", "repeats", "previous", "first",
 		"noisyOr", "noisyMax", "noisyMin", "atLeast", "title", "description", "meta", "$schema",
 	}
 )
@@ -18,12 +18,14 @@ var (
 // synonym gives our name for a field that other tools call otherwise.
 func synonym(field string) string {
 	switch strings.ToLower(field) {
-	case "probs", "prob", "probabilities", "probability", "cpt", "cpd", "p", "distribution", "utilities", "utility", "values", "value", "payoffs":
+	case "probs", "prob", "probabilities", "probability", "cpt", "cpd", "p", "utilities", "utility", "values", "value", "payoffs":
 		return "table"
 	case "outcomes", "actions", "options", "choices", "alternatives", "domain", "levels":
 		return "states"
 	case "given", "inputs", "observes", "depends", "dependson", "evidence":
 		return "parents"
+	case "expression", "expr", "equation", "function":
+		return "formula"
 	case "id":
 		return "name"
 	case "kind":
@@ -81,7 +83,7 @@ func decodeModel(tree any, room int, takesNearRows bool) (*Model, *Error) {
 	} else if given != nil {
 		r.wrongKind("steps", `a whole number from 1 up, or "forever"`)
 	}
-	m.Average = r.flag("average")
+	m.Average, m.Correction = r.flag("average"), Correction(r.text("correction"))
 	if r.values["discount"] != nil {
 		m.Discount = new(r.number("discount"))
 	}
@@ -100,12 +102,12 @@ func decodeModel(tree any, room int, takesNearRows bool) (*Model, *Error) {
 	}
 
 	// A table's form can be read only once its parents' states are known.
-	c, err := resolve(m, 1)
+	c, err := resolve(m, 1, opening)
 	if err != nil {
 		return nil, err
 	}
 	c.takesNearRows = takesNearRows
-	return m, c.eachSheet(func(s *sheet) *Error {
+	return c.Model, c.eachSheet(func(s *sheet) *Error {
 		object, _ := nodes[s.node].(map[string]any)
 		return s.decode(object, &room)
 	})
@@ -137,10 +139,10 @@ func (m *Model) decodeNode(i int, v any) *Error {
 	if n.Type == Chance && n.Repeats && n.Table == nil && object["table"] != nil {
 		n.Sparse = &Sparse{}
 	}
-	if object["allowed"] != nil {
+	if r.numbers(n); object["allowed"] != nil && n.Formula == nil {
 		n.Allowed = []bool{}
 	}
-	if first := object["first"]; first != nil {
+	if first := object["first"]; first != nil && n.First == nil {
 		if n.First = (&First{Absent: first == any(false)}); n.Type == Decision && !n.First.Absent {
 			n.First.Allowed = []bool{}
 		}

@@ -46,7 +46,7 @@ func (r *record) evidence() map[string]string {
 	}
 	evidence := make(map[string]string, len(byNode))
 	for _, name := range lean.Keys(byNode) {
-		if state, isText := byNode[name].(string); isText {
+		if state, isText := StateName(byNode[name]); isText {
 			evidence[name] = state
 		} else if byNode[name] != nil {
 			r.fail(".evidence"+keyStep(name), "the evidence on "+Label(name)+" must be the name of a state, not "+describe(byNode[name]), "")

@@ -1,36 +1,43 @@
 package model
 
 import (
-	"math"
+	"cmp"
+	"limid/internal/lean"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 )
 
-// A program is a parsed expression, with each operation after its operands.
-type program []operation
+// reserved has the words that no parameter may be called. One that has the name of any other word takes its place.
+var reserved = []string{"exp", "log", "min", "max", "t"}
 
-// An operation is an operator's own character, or one of the codes below.
-type operation struct {
-	code      byte
-	parameter int32
-	number    float64
+var functions = map[string]op{
+	"exp": opExp, "log": opLog, "min": opMin, "max": opMax, "if": opIf,
+	"sqrt": opSqrt, "abs": opAbs, "floor": opFloor, "ceil": opCeil, "round": opRound,
 }
 
+// The levels of the operators, from the loosest.
 const (
-	opExp = iota
-	opLog
-	opMin
-	opMax
-	opStep
-	opNumber
-	opParameter
-	opNegate
+	orLevel = iota
+	andLevel
+	comparisonLevel
+	sumLevel
+	productLevel
 )
 
-// reserved has the words of the language, each at the index of its code.
-var reserved = []string{"exp", "log", "min", "max", "t"}
+type operator struct {
+	sign string
+	op   op
+}
+
+var operators = [...][]operator{
+	orLevel:         {{"or", opOr}},
+	andLevel:        {{"and", opAnd}},
+	comparisonLevel: {{"==", opEqual}, {"!=", opUnequal}, {"<=", opAtMost}, {">=", opAtLeast}, {"<", opLess}, {">", opMore}},
+	sumLevel:        {{"+", opAdd}, {"-", opSubtract}},
+	productLevel:    {{"*", opMultiply}, {"/", opDivide}},
+}
 
 // parser reads an expression by recursive descent. It keeps its first flaw, and after one reads no more.
 type parser struct {
@@ -42,41 +49,52 @@ type parser struct {
 	repeats   bool
 	// isWeight is set for that of a criterion, which may use a parameter that has no value.
 	isWeight bool
-	program  program
-	flaw     *flaw
+	// formula is set in one, and has the parents that it may read.
+	formula *formula
+	flaw    *flaw
 }
 
-// parse reads an expression of a node. Only one that repeats has a step.
-func (c *Checked) parse(text string, repeats bool) (program, *flaw) {
-	return parser{Checked: c, text: text, repeats: repeats}.whole()
+// parse reads an entry of a node's table. Only a node that repeats has a step, and only a row of probabilities a rest.
+func (c *Checked) parse(text string, n *Node) (*term, *flaw) {
+	hasRows := n.Type == Chance && (n.Gate == nil || n.Gate.Kind == NoisyMax || n.Gate.Kind == NoisyMin)
+	if _, isParameter := c.parameters["rest"]; hasRows && !isParameter && strings.TrimSpace(text) == "rest" {
+		return &term{op: opRest}, nil
+	}
+	return parser{Checked: c, text: text, repeats: n.Repeats}.whole()
 }
 
-func (p parser) whole() (program, *flaw) {
+func (p parser) whole() (*term, *flaw) {
 	if len(p.text) > MaxExpression {
 		return nil, &flaw{code: TooLarge, problem: "is longer than " + count(MaxExpression, "byte") + ", which is the limit"}
 	}
-	if p.operands("+-", 0); p.peek() == ',' {
+	t := p.operands(orLevel, 0)
+	if p.peek() == ',' {
 		p.unexpected(" Write decimals with a point.")
 	} else if p.at < len(p.text) {
 		p.unexpected(" Put one of + - * / ^ between two numbers.")
 	}
-	return p.program, p.flaw
+	return t, p.flaw
 }
 
-func (p *parser) fail(code Code, problem, advice string) {
+func (p *parser) fail(code Code, problem, advice string) *term {
 	if p.flaw == nil {
-		column := strconv.Itoa(1 + utf8.RuneCountInString(p.text[:p.at]))
-		p.flaw = &flaw{code: code, problem: problem + " at column " + column + " of " + Quote(p.text), advice: advice}
+		p.flaw = &flaw{code: code, problem: problem + atColumn(p.text, p.at), advice: advice}
 	}
 	p.at = len(p.text)
+	return &term{}
 }
 
-func (p *parser) unexpected(advice string) {
-	if _, size := utf8.DecodeRuneInString(p.text[p.at:]); size > 0 {
-		p.fail(InvalidModel, "has an unexpected "+Quote(p.text[p.at:][:size]), advice)
-	} else {
-		p.fail(InvalidModel, "ends too soon", advice)
+// slips has advice for the signs of other languages.
+var slips = map[rune]string{
+	'=': ` To compare, write "==".`, '&': ` Write "and".`, '|': ` Write "or".`, '!': ` Write "not", or "!=".`,
+	'?': " Write if(test, yes, no).", '≤': ` Write "<=".`, '≥': ` Write ">=".`, '≠': ` Write "!=".`,
+}
+
+func (p *parser) unexpected(advice string) *term {
+	if sign, size := utf8.DecodeRuneInString(p.text[p.at:]); size > 0 {
+		return p.fail(InvalidModel, "has an unexpected "+Quote(p.text[p.at:][:size]), cmp.Or(slips[sign], advice))
 	}
+	return p.fail(InvalidModel, "ends too soon", advice)
 }
 
 // peek skips spaces, and gives the next byte or else 0.
@@ -89,71 +107,92 @@ func (p *parser) peek() byte {
 	return 0
 }
 
-// take passes the next byte if it is one of some, and gives it or else 0.
-func (p *parser) take(some string) byte {
-	c := p.peek()
-	if strings.IndexByte(some, c) < 0 {
-		return 0
+// take passes a sign or a word, if that comes next.
+func (p *parser) take(sign string) bool {
+	if p.peek() != sign[0] || !strings.HasPrefix(p.text[p.at:], sign) || nameLength(sign) > 0 && nameLength(p.text[p.at:]) > len(sign) {
+		return false
 	}
-	p.at++
-	return c
+	p.at += len(sign)
+	return true
 }
 
 func (p *parser) need(sign string) {
-	if p.take(sign) == 0 {
+	if !p.take(sign) {
 		p.unexpected(" It needs " + Quote(sign) + " there.")
 	}
 }
 
-func (p *parser) emit(code byte) { p.program = append(p.program, operation{code: code}) }
+func (p *parser) isTooDeep(depth int) bool {
+	if depth > MaxExpressionDepth {
+		p.fail(TooLarge, "is nested more than "+count(MaxExpressionDepth, "level")+" deep, which is the limit,", "")
+	}
+	return depth > MaxExpressionDepth
+}
 
-// operands reads a sum or a product, as the operators say.
-func (p *parser) operands(operators string, depth int) {
-	for code := byte(0); ; {
-		if operators == "+-" {
-			p.operands("*/", depth)
-		} else {
-			p.factor(depth)
-		}
-		if code != 0 {
-			p.emit(code)
-		}
-		if code = p.take(operators); code == 0 {
-			return
+// operands reads a run of the operators of one level.
+func (p *parser) operands(level, depth int) *term {
+	if level > productLevel {
+		return p.factor(depth)
+	}
+	if level == comparisonLevel && p.peek() == 'n' && !p.knows("not") && !p.isTooDeep(depth) {
+		if at := p.at; p.take("not") {
+			return &term{op: opNot, at: int32(at), args: []*term{p.operands(level, depth+1)}}
 		}
 	}
+	left := p.operands(level+1, depth)
+	for done := 0; p.peek() != 0; done++ {
+		at := p.at
+		k := slices.IndexFunc(operators[level], func(o operator) bool { return p.take(o.sign) })
+		if k < 0 {
+			break
+		}
+		if level == comparisonLevel && done > 0 {
+			p.at = at
+			return p.fail(InvalidModel, "has two comparisons in a row", ` Join them by "and".`)
+		}
+		left = &term{op: operators[level][k].op, at: int32(at), args: []*term{left, p.operands(level+1, depth)}}
+		p.checkState(left)
+	}
+	return left
 }
 
 // factor reads a power, which binds tighter than a sign before it and groups from the right.
-func (p *parser) factor(depth int) {
-	if depth > MaxExpressionDepth {
-		p.fail(TooLarge, "is nested more than "+count(MaxExpressionDepth, "level")+" deep, which is the limit,", "")
-	} else if sign := p.take("+-"); sign != 0 {
-		if p.factor(depth + 1); sign == '-' {
-			p.emit(opNegate)
-		}
-	} else if p.atom(depth + 1); p.take("^") != 0 {
-		p.factor(depth + 1)
-		p.emit('^')
+func (p *parser) factor(depth int) *term {
+	p.peek()
+	switch at := int32(p.at); {
+	case p.isTooDeep(depth):
+		return &term{}
+	case p.take("+"):
+		return p.factor(depth + 1)
+	case p.take("-"):
+		return &term{op: opNegate, at: at, args: []*term{p.factor(depth + 1)}}
 	}
+	base := p.atom(depth + 1)
+	if !p.take("^") {
+		return base
+	}
+	return &term{op: opPower, at: int32(p.at - 1), args: []*term{base, p.factor(depth + 1)}}
 }
 
-func (p *parser) atom(depth int) {
+func (p *parser) atom(depth int) *term {
 	switch c := p.peek(); {
-	case c == '(':
-		p.at++
-		p.operands("+-", depth)
+	case p.take("("):
+		t := p.operands(orLevel, depth)
 		p.need(")")
+		return t
 	case c-'0' <= 9 || c == '.':
-		p.number()
+		return p.number()
+	case p.formula != nil && (c == '\'' || c == '"'):
+		return p.state()
+	case p.formula != nil && c == '[':
+		return p.parent(false)
 	case nameLength(p.text[p.at:]) > 0:
-		p.name(depth)
-	default:
-		p.unexpected(" It needs a number, a parameter or a bracket there.")
+		return p.name(depth)
 	}
+	return p.unexpected(" It needs a number, a parameter or a bracket there.")
 }
 
-func (p *parser) number() {
+func (p *parser) number() *term {
 	end := p.at
 	for ; end < len(p.text); end++ {
 		if c := p.text[end]; c-'0' > 9 && c != '.' && c|0x20 != 'e' && (c != '+' && c != '-' || p.text[end-1]|0x20 != 'e') {
@@ -162,10 +201,10 @@ func (p *parser) number() {
 	}
 	x, err := strconv.ParseFloat(p.text[p.at:end], 64)
 	if err != nil {
-		p.fail(InvalidModel, "has "+Quote(p.text[p.at:end])+", which is no finite number,", "")
-		return
+		return p.fail(InvalidModel, "has "+Quote(p.text[p.at:end])+", which is no finite number,", "")
 	}
-	p.at, p.numberEnd, p.program = end, end, append(p.program, operation{code: opNumber, number: x})
+	p.at, p.numberEnd = end, end
+	return &term{op: opNumber, number: x}
 }
 
 // nameLength counts the bytes of the name that a text starts with: letters of any script, underscores, and then digits too.
@@ -180,136 +219,133 @@ func nameLength(text string) int {
 	return len(text)
 }
 
-func (p *parser) name(depth int) {
-	name := p.text[p.at:][:nameLength(p.text[p.at:])]
-	k, isParameter := p.parameters[name]
-	code := slices.Index(reserved, name)
-	switch {
-	case isParameter && !p.isWeight && slices.Contains(p.missing, name):
-		p.fail(InvalidModel, "has "+Quote(name)+", which has no value,", " Give it one. Only a criterion's weight can wait for that.")
-	case isParameter:
-		p.at, p.program = p.at+len(name), append(p.program, operation{code: opParameter, parameter: int32(k)})
-	case code < 0 && strings.HasPrefix(p.text[p.at+len(name):], "("):
-		p.fail(InvalidModel, "has the unknown function "+Quote(name), Offer(name, reserved[:opStep]))
-	case code < 0:
-		p.fail(InvalidModel, "has the unknown parameter "+Quote(name), p.OfferParameter(name))
-	case code == opStep && !p.repeats:
-		p.fail(InvalidModel, "has the step t", " Only a node that repeats has one.")
-	case code == opStep:
-		p.at++
-		p.emit(opStep)
-	default:
-		p.at += len(name)
-		p.need("(")
-		if p.operands("+-", depth); code < opMin {
-			p.emit(byte(code))
-		} else {
-			p.arguments(byte(code), depth)
-		}
-		p.need(")")
-	}
+// knows reports whether a name is that of a parameter or a parent.
+func (p *parser) knows(name string) bool {
+	_, isParameter := p.parameters[name]
+	return isParameter || p.formula != nil && p.formula.find(name, false) >= 0
 }
 
-// arguments reads those of min or max after the first. Beside a comma with a space, one between digits is likely a decimal comma.
-func (p *parser) arguments(code byte, depth int) {
-	spaced, amidDigits := false, 0
-	for p.need(","); p.flaw == nil; {
-		if rest := p.text[p.at:]; rest != "" && rest[0] <= ' ' {
+func (p *parser) name(depth int) *term {
+	name := p.text[p.at:][:nameLength(p.text[p.at:])]
+	rest := strings.TrimLeft(p.text[p.at+len(name):], " ")
+	k, isParameter := p.parameters[name]
+	function, isFunction := functions[name]
+	switch isParent := p.formula != nil && p.formula.find(name, false) >= 0; {
+	case isFunction && (strings.HasPrefix(rest, "(") || !isParameter && !isParent):
+		return p.call(function, name, depth)
+	case p.formula != nil && name == "previous" && strings.HasPrefix(rest, "."):
+		p.take(name)
+		p.take(".")
+		return p.parent(true)
+	case isParent && isParameter:
+		return p.fail(InvalidModel, "has "+Quote(name)+", which is both a parent and a parameter,", " For the parent write ["+name+"], or rename one of the two.")
+	case isParent:
+		return p.parent(false)
+	case isParameter:
+		return p.parameter(k, depth)
+	case name == "t" && !p.repeats:
+		return p.fail(InvalidModel, "has the step t", " Only a node that repeats has one.")
+	case name == "t":
+		p.at++
+		return &term{op: opStep}
+	case strings.HasPrefix(rest, "("):
+		return p.fail(InvalidModel, "has the unknown function "+Quote(name), Offer(name, lean.Keys(functions)))
+	case p.formula != nil:
+		return p.fail(InvalidModel, "has "+Quote(name)+", which is no parent and no parameter,", p.formula.adviceFor(name, false))
+	}
+	return p.fail(InvalidModel, "has the unknown parameter "+Quote(name), p.OfferParameter(name))
+}
+
+func (p *parser) parameter(k, depth int) *term {
+	t := &term{op: opParameter, at: int32(p.at), index: int32(k), slot: &p.slots[k]}
+	switch name := p.Parameters[k].Name; {
+	case !p.isWeight && slices.Contains(p.missing, name):
+		return p.fail(InvalidModel, "has "+Quote(name)+", which has no value,", " Give it one. Only a criterion's weight can wait for that.")
+	case t.slot.usesStep && !p.repeats:
+		return p.fail(InvalidModel, "has "+Quote(name)+", which uses the step t,", " Only a node that repeats has one.")
+	case !p.take(name) || t.slot.length == 0:
+		return t
+	case !p.take("["):
+		return p.unexpected(" " + Label(name) + " is a list, so name one of its numbers, as in " + name + "[0].")
+	}
+	t.op, t.args = opElement, []*term{p.operands(orLevel, depth)}
+	p.need("]")
+	return t
+}
+
+// call reads a function's arguments. Beside a comma with a space, one between digits is likely a decimal comma.
+func (p *parser) call(function op, name string, depth int) *term {
+	t := &term{op: function, at: int32(p.at)}
+	p.take(name)
+	p.need("(")
+	t.args = []*term{p.operands(orLevel, depth)}
+	wanted, spaced, amidDigits := 1, false, 0
+	switch function {
+	case opMin, opMax:
+		wanted = 2
+	case opIf:
+		wanted = 3
+	}
+	for p.flaw == nil && (len(t.args) < wanted || wanted == 2 && p.peek() == ',') {
+		if p.need(","); p.at < len(p.text) && p.text[p.at] <= ' ' {
 			spaced = true
-		} else if rest != "" && rest[0]-'0' <= 9 && p.numberEnd == p.at-1 {
+		} else if p.at < len(p.text) && p.text[p.at]-'0' <= 9 && p.numberEnd == p.at-1 {
 			amidDigits = p.at - 1
 		}
-		p.operands("+-", depth)
-		if p.emit(code); p.take(",") == 0 {
-			break
+		if len(t.args) == wanted {
+			t.args = []*term{{op: function, at: t.at, args: t.args}}
 		}
+		t.args = append(t.args, p.operands(orLevel, depth))
 	}
-	if spaced && amidDigits > 0 {
+	if spaced && amidDigits > 0 && wanted == 2 {
 		p.at = amidDigits
 		p.fail(InvalidModel, "has a comma between digits", " Write decimals with a point, and put a space after each comma that parts two numbers.")
 	}
+	p.need(")")
+	return t
 }
 
-// uses reports whether the program has an operation.
-func (p program) uses(code byte) bool {
-	for _, op := range p {
-		if op.code == code {
-			return true
-		}
+// enclosed reads what stands between the next byte and a closing sign.
+func (p *parser) enclosed(closing string) string {
+	text, _, isClosed := strings.Cut(p.text[p.at+1:], closing)
+	if p.at += len(text) + 2; !isClosed {
+		p.at = len(p.text)
+		p.need(closing)
 	}
-	return false
+	return text
 }
 
-// run gives the program's value at some parameters and a step.
-func (p program) run(values []float64, step int) float64 {
-	var buffer [8]float64
-	stack, top := buffer[:0], 0.0
-	for _, op := range p {
-		switch op.code {
-		case opNumber:
-			stack, top = append(stack, top), op.number
-		case opParameter:
-			stack, top = append(stack, top), values[op.parameter]
-		case opStep:
-			stack, top = append(stack, top), float64(step)
-		case opNegate:
-			top = 0 - top
-		case opExp:
-			// Unlike Exp, this gives the same bits in WebAssembly as on amd64.
-			top = math.Exp2(top * math.Log2E)
-		case opLog:
-			top = math.Log(top)
-		default:
-			stack, top = stack[:len(stack)-1], combine(op.code, stack[len(stack)-1], top)
-		}
+// state reads the name of one, in quotes.
+func (p *parser) state() *term {
+	return &term{op: opNumber, at: int32(p.at), number: p.valueOfState(p.enclosed(p.text[p.at:][:1]))}
+}
+
+// parent reads the name of one, plain or in square brackets.
+func (p *parser) parent(isPrevious bool) *term {
+	isEnclosed := p.peek() == '['
+	at, name := p.at, p.text[p.at:][:nameLength(p.text[p.at:])]
+	if isEnclosed {
+		name = p.enclosed("]")
+	} else if p.at += len(name); name == "" {
+		return p.unexpected(" It needs the name of a node there.")
 	}
-	return top
-}
-
-func combine(code byte, a, b float64) float64 {
-	switch code {
-	case '+':
-		return a + b
-	case '-':
-		return a - b
-	case '*':
-		return a * b
-	case '/':
-		return a / b
-	case '^':
-		return math.Pow(a, b)
-	case opMin:
-		return min(a, b)
+	k := p.formula.find(name, isPrevious)
+	if k < 0 {
+		p.at = at
+		return p.fail(InvalidModel, "has "+Quote(spelt(name, isPrevious))+", which is no parent,", p.formula.adviceFor(name, isPrevious))
 	}
-	return max(a, b)
+	return &term{op: opParent, at: int32(at), index: int32(k)}
 }
 
-// degree is 0 where the program does without a parameter, 1 where it is linear in it, and otherwise more.
-func (p program) degree(parameter int) int {
-	var stack []int
-	top := 0
-	for _, op := range p {
-		switch op.code {
-		case opNumber, opParameter, opStep:
-			if stack, top = append(stack, top), 0; op.code == opParameter && int(op.parameter) == parameter {
-				top = 1
-			}
-		case opNegate:
-		case opExp, opLog:
-			top = min(2*top, 2)
-		default:
-			left := stack[len(stack)-1]
-			switch stack = stack[:len(stack)-1]; op.code {
-			case '+', '-':
-				top = max(left, top)
-			case '*':
-				top += left
-			case '/':
-				top = min(left+2*top, 2)
-			default:
-				top = min(2*(left+top), 2)
+// checkState refuses a comparison of a parent with a name that is none of its states, which would never hold.
+func (p *parser) checkState(t *term) {
+	for k, arg := range t.args {
+		other := t.args[1-k]
+		if kind, name := oddityOf(arg.number); kind == aName && other.op == opParent && p.flaw == nil {
+			if n := &p.Nodes[p.formula.listed[other.index].node]; !slices.Contains(n.States, p.stateNames[name]) {
+				p.at = int(arg.at)
+				p.fail(InvalidModel, "has "+Quote(p.stateNames[name])+", which is no state of "+Label(n.Name)+",", Offer(p.stateNames[name], n.States))
 			}
 		}
 	}
-	return top
 }

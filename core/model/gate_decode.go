@@ -18,7 +18,7 @@ func (r *record) gate() (gate *Gate) {
 			known = []string{"count", "of"}
 		}
 		own.open(r.values[field], "a gate", known)
-		if gate.Of = own.text("of"); gate.Kind == AtLeast && gate.Of == "" {
+		if gate.Of, _ = StateName(own.values["of"]); gate.Kind == AtLeast && gate.Of == "" {
 			own.wrongKind("of", "the state to count")
 		}
 		if r.err == nil {

@@ -42,6 +42,9 @@ func AppendJSON(dst []byte, m *Model) []byte {
 	if m.Discount != nil {
 		dst = append(AppendJSONNumber(append(dst, "\n  \"discount\": "...), *m.Discount), ',')
 	}
+	if m.Correction != "" {
+		dst = append(AppendJSONString(append(dst, "\n  \"correction\": "...), string(m.Correction)), ',')
+	}
 	if len(m.Parameters) > 0 {
 		dst = append(dst, "\n  \"parameters\": {"...)
 		for k, p := range m.Parameters {
@@ -73,15 +76,21 @@ func AppendJSON(dst []byte, m *Model) []byte {
 func appendParameter(dst []byte, p Parameter) []byte {
 	rest := appendNotes(nil, p.Notes, ", ", "")
 	if p.Distribution != "" {
-		rest = appendList(appendKey(append(rest, ", "...), string(p.Distribution)), p.Arguments[:], AppendJSONNumber)
+		rest = appendList(appendKey(append(rest, ", "...), string(p.Distribution)), p.Numbers(), AppendJSONNumber)
 	}
-	if p.Missing {
-		return append(append(append(dst, `{"value": null`...), rest...), '}')
+	var value any = p.Value
+	switch {
+	case p.Missing:
+		value = nil
+	case p.Expression != "":
+		value = p.Expression
+	case p.List != nil:
+		value = p.List
 	}
-	if rest == nil {
-		return AppendJSONNumber(dst, p.Value)
+	if rest == nil && !p.Missing {
+		return appendTree(dst, value)
 	}
-	return append(append(AppendJSONNumber(append(dst, `{"value": `...), p.Value), rest...), '}')
+	return append(append(appendTree(append(dst, `{"value": `...), value), rest...), '}')
 }
 
 // entries is a table with the text of its expressions in their places.
@@ -107,13 +116,19 @@ func appendNode(dst []byte, n *Node, sizes map[string]int) []byte {
 	if n.Repeats {
 		dst = append(dst, `, "repeats": true`...)
 	}
-	if len(n.States) > 0 {
+	if r := n.Range; r != nil {
+		dst = appendList(append(dst, `, "range": `...), []float64{r.From, r.To, r.Stride}[:2+int(truth(r.Stride != 1))], AppendJSONNumber)
+	} else if n.Points > 0 {
+		dst = append(dst, `, "points": `+strconv.Itoa(n.Points)...)
+	} else if len(n.States) > 0 {
 		dst = appendList(append(dst, `, "states": `...), n.States, AppendJSONString)
 	}
 	switch first := n.First; {
 	case first == nil:
 	case first.Absent:
 		dst = append(dst, `, "first": false`...)
+	case first.Formula != nil:
+		dst = appendFormula(append(dst, `, "first": `...), first.Formula)
 	case first.Allowed != nil:
 		dst = appendList(append(dst, `, "first": `...), first.Allowed, strconv.AppendBool)
 	case first.Table != nil:
@@ -125,7 +140,9 @@ func appendNode(dst []byte, n *Node, sizes map[string]int) []byte {
 	if len(n.Parents) > 0 {
 		dst = appendList(append(dst, `, "parents": `...), n.Parents, AppendJSONString)
 	}
-	if n.Gate != nil {
+	if n.Formula != nil {
+		dst = appendFormula(appendKey(append(dst, ", "...), n.Formula.field(n)), n.Formula)
+	} else if n.Gate != nil {
 		dst = appendTree(appendKey(append(dst, ", "...), string(n.Gate.Kind)), gateTree(n, sizes))
 	} else if n.Sparse != nil {
 		var parents []int

@@ -48,7 +48,7 @@ func (c *Checked) Names() Names { return Names{c.written} }
 
 // NamesOf is Names for a model that is not in hand as a Checked.
 func NamesOf(m *Model) Names {
-	c := &Checked{Model: m, Written: m, Index: make(map[string]int, len(m.Nodes))}
+	c := &Checked{Model: m, Source: m, Written: m, Index: make(map[string]int, len(m.Nodes))}
 	for i := range m.Nodes {
 		c.Index[m.Nodes[i].Name] = i
 	}

@@ -23,6 +23,12 @@ const (
 	Full Recall = "full"
 )
 
+// A Correction allows for events that fall within a step, and not at its start.
+type Correction string
+
+// Half makes the repeating utilities count half at the first and at the last step.
+const Half Correction = "half"
+
 // Model is an influence diagram. Its nodes come in any order.
 type Model struct {
 	Recall Recall
@@ -34,7 +40,9 @@ type Model struct {
 	// Average makes the value of an endless model the mean of a step in the long run, in place of the sum.
 	Average bool
 	// Discount, if set, makes a repeating utility count that factor to the power of its step.
-	Discount   *float64
+	Discount *float64
+	// Correction, if set, says how the repeating utilities count at the ends.
+	Correction Correction
 	Parameters []Parameter
 	Criteria   []Criterion
 	Notes
@@ -46,6 +54,11 @@ type Node struct {
 	Type    Type
 	States  []string
 	Parents []string
+	// Range, if set, stands in for States. So does a number of Points, for a continuous distribution.
+	Range  *Range
+	Points int
+	// Formula, if set, stands in for Table or Allowed.
+	Formula *Formula
 	// Table is flat: the first parent is slowest and the node's own state fastest.
 	Table []float64
 	// Expressions stand in for some entries of Table.
@@ -70,6 +83,10 @@ type Node struct {
 	// First is needed where a table has parents that step 0 lacks.
 	First *First
 	Notes
+
+	// These are set by lowering.
+	formula  *formula
+	isHidden bool
 }
 
 // First has what differs at a repeating node's step 0, given the parents that it has there.
@@ -77,12 +94,16 @@ type First struct {
 	Table       []float64
 	Expressions []Expression
 	Allowed     []bool
+	Formula     *Formula
 	// Absent says that the node begins at step 1.
 	Absent bool
+
+	// These are set by lowering, after which the parents may be others than those of the later steps.
+	formula *formula
+	parents []int
 }
 
-// An Expression computes the entry At of a table from numbers, parameters and
-// the step t, with + - * / ^, brackets, exp, log, min and max.
+// An Expression computes the entry At of a table from numbers, parameters and the step t.
 type Expression struct {
 	At   int
 	Text string

@@ -146,7 +146,7 @@ func TestRowsAreRepairedInACopy(t *testing.T) {
 	if c.Nodes[1].Table[0] != 0.33 || c.Nodes[1].Table[3] != 0 || &c.Tables[0][0] != &c.Nodes[0].Table[0] {
 		t.Error("the model was changed, or a sound table was copied")
 	}
-	wantError(t, c.ZeroRowError(1, 1), model.InvalidModel, "nodes[1].table", "A: the probabilities for Weather = rain are all zero")
+	wantError(t, c.ZeroRowError(1, 1, nil), model.InvalidModel, "nodes[1].table", "A: the probabilities for Weather = rain are all zero")
 }
 
 func TestAFaultIsFoundInEveryPlaceOfALongTable(t *testing.T) {

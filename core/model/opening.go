@@ -13,7 +13,7 @@ const LeastSpan = 3
 // follows the last step follows the last of those. No table is discounted, and a sparse one stays so.
 //
 // All steps are written out where a table differs by step. Otherwise the opening ends three steps after the last finding.
-func CheckOpening(m *Model) (*Checked, error) { return check(m, LeastSpan, nil) }
+func CheckOpening(m *Model) (*Checked, error) { return check(m, LeastSpan, opening, nil) }
 
 // spanNeeded is the fewest steps that the opening of a written model can have.
 func (c *Checked) spanNeeded(computed []*sheet) int {
@@ -23,8 +23,11 @@ func (c *Checked) spanNeeded(computed []*sheet) int {
 	return c.SpanFor(maps.Keys(c.Evidence))
 }
 
-// IsOpening reports whether the model has steps, and comes from CheckOpening or Opening.
-func (c *Checked) IsOpening() bool { return c.Written.Steps > 0 && !c.isWhole }
+// HasOpening reports whether the model has steps or a wide formula. Any other has only one form.
+func (c *Checked) HasOpening() bool { return c.Written.Steps > 0 || c.isWide }
+
+// IsOpening reports whether the model has an opening, and comes from CheckOpening or Opening.
+func (c *Checked) IsOpening() bool { return c.form == opening && c.HasOpening() }
 
 // Span is the number of steps that are written out.
 func (c *Checked) Span() int { return c.span }
@@ -42,12 +45,12 @@ func (c *Checked) SpanFor(names iter.Seq[string]) int {
 
 // Opening is the model at the same values and weights, as an opening of at least some steps.
 func (c *Checked) Opening(span int) (*Checked, error) {
-	return c.withWeights(check(c.Written, span, c.Values))
+	return c.withWeights(check(c.Source, span, opening, c))
 }
 
 // Whole is the model at the same values and weights, with every step written out. It must not be endless.
 func (c *Checked) Whole() (*Checked, error) {
-	return c.withWeights(check(c.Written, Forever, c.Values))
+	return c.withWeights(check(c.Source, Forever, whole, c))
 }
 
 func (c *Checked) withWeights(other *Checked, err error) (*Checked, error) {
@@ -75,8 +78,8 @@ func (c *Checked) WholeSize() (size Size) {
 		if size.Nodes, size.Entries = size.Nodes+copies, size.Entries+copies*float64(s.size()); s.gate != nil {
 			size.Nodes += copies * float64(len(s.parents))
 		}
-		if s.sparse != nil {
-			size.Held += float64(len(s.sparse.Rows) * len(n.States))
+		if s.isSparse() {
+			size.Held += float64(combinations(s.axes()[:len(s.parents)])) * float64(len(n.States))
 		}
 		if s.DiscountOf(n) != 1 {
 			size.Held += copies * float64(s.size())

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strconv"
 )
 
 // A sheet is one table of a node as it was written: its own, or that of its first step.
@@ -20,28 +19,29 @@ type sheet struct {
 	allowed     []bool
 	gate        *Gate
 	sparse      *Sparse
+	formula     *formula
 
 	// source is the table as the user wrote it, for the path in an error. Nil stands for the flat form.
 	source any
-	// programs are the expressions, parsed.
-	programs []program
+	// terms are the expressions, parsed, or those of the formula.
+	terms    []*term
 	usesStep bool
 	// copies are the nodes of the unrolled model that take this table, from the step firstStep on.
 	copies    []int
 	firstStep int
-	// values and step are those that the expressions were last computed at.
-	values     []float64
-	step       int
-	isComputed bool
+	// computedAt is the setting that the expressions were last computed in.
+	computedAt *setting
 }
 
-func (c *Checked) sheet(i int, isFirst bool) *sheet {
+func (c *Checked) sheet(i int, isFirst bool) *sheet { return new(c.sheetOf(i, isFirst)) }
+
+func (c *Checked) sheetOf(i int, isFirst bool) sheet {
 	n := &c.Nodes[i]
-	s := &sheet{Checked: c, node: i, isFirst: isFirst}
+	s := sheet{Checked: c, node: i, isFirst: isFirst}
 	if !isFirst {
-		s.parents, s.table, s.expressions, s.allowed, s.gate, s.sparse = c.Parents[i], n.Table, n.Expressions, n.Allowed, n.Gate, n.Sparse
+		s.parents, s.table, s.expressions, s.allowed, s.gate, s.sparse, s.formula = c.Parents[i], n.Table, n.Expressions, n.Allowed, n.Gate, n.Sparse, n.formula
 	} else if s.parents = c.firstParents(i); n.First != nil {
-		s.table, s.expressions, s.allowed = n.First.Table, n.First.Expressions, n.First.Allowed
+		s.table, s.expressions, s.allowed, s.formula = n.First.Table, n.First.Expressions, n.First.Allowed, n.First.formula
 	}
 	return s
 }
@@ -50,13 +50,30 @@ func (c *Checked) sheet(i int, isFirst bool) *sheet {
 func (c *Checked) eachSheet(visit func(*sheet) *Error) (err *Error) {
 	s := new(sheet)
 	for i := 0; err == nil && i < len(c.Nodes); i++ {
-		n := &c.Nodes[i]
-		*s = sheet{Checked: c, node: i, parents: c.Parents[i], table: n.Table, expressions: n.Expressions, allowed: n.Allowed, gate: n.Gate, sparse: n.Sparse}
-		if err = visit(s); err == nil && n.First != nil && !n.First.Absent {
+		*s = c.sheetOf(i, false)
+		if err = visit(s); err == nil && c.Nodes[i].First != nil && !c.Nodes[i].First.Absent {
 			err = visit(c.sheet(i, true))
 		}
 	}
 	return err
+}
+
+// writtenFormula is the sheet's formula as it was given, if it has one.
+func (s *sheet) writtenFormula() *Formula {
+	if s.isFirst {
+		return s.Nodes[s.node].First.Formula
+	}
+	return s.Nodes[s.node].Formula
+}
+
+// isSparse reports whether an opening holds the table without its zeros.
+func (s *sheet) isSparse() bool {
+	return s.sparse != nil || s.formula != nil && s.formula.Distribution == "" && s.Nodes[s.node].Type == Chance
+}
+
+// isComputed reports whether the table may differ by the values of the parameters, or by step.
+func (s *sheet) isComputed() bool {
+	return s.expressions != nil || s.formula != nil && (s.formula.isVariable() || slices.ContainsFunc(s.formula.terms, (*term).usesStep))
 }
 
 // field names where the sheet stands in its node.
@@ -64,6 +81,8 @@ func (s *sheet) field() string {
 	switch {
 	case s.isFirst:
 		return "first"
+	case s.formula != nil:
+		return s.formula.field(&s.Nodes[s.node])
 	case s.gate != nil:
 		return string(s.gate.Kind)
 	case s.Nodes[s.node].Type == Decision:
@@ -124,70 +143,101 @@ func (m *Model) DiscountOf(n *Node) float64 {
 
 // discount is the factor by which the table shrinks at each step. An opening leaves that to its reader.
 func (s *sheet) discount() float64 {
-	if !s.isWhole {
+	if s.form == opening {
 		return 1
 	}
 	return s.DiscountOf(&s.Nodes[s.node])
 }
 
+// IsHalved reports whether a written node is a utility that counts half at the ends.
+func (m *Model) IsHalved(n *Node) bool { return m.Correction == Half && n.Type == Utility && n.Repeats }
+
+// factor is what the table counts at a step. The last step of an opening stands for that of the model.
+func (s *sheet) factor(step int) float64 {
+	factor := math.Pow(s.discount(), float64(step))
+	if s.IsHalved(&s.Nodes[s.node]) && (step == 0 || step == s.span-1 && s.Steps != Forever) {
+		factor /= 2
+	}
+	return factor
+}
+
 // parse reads the expressions. The result is the room that computing them and discounting takes, over all steps.
 func (s *sheet) parse() (room int, err *Error) {
-	s.programs = make([]program, len(s.expressions))
+	s.terms = make([]*term, len(s.expressions))
 	for k, e := range s.expressions {
 		if e.At < 0 || e.At >= len(s.table) {
 			return 0, s.invalid(s.node, "."+s.field(), "the expression "+Quote(e.Text)+" stands for no entry of the table", "")
 		}
-		p, flaw := s.Checked.parse(e.Text, s.Nodes[s.node].Repeats)
+		t, flaw := s.Checked.parse(e.Text, &s.Nodes[s.node])
 		if flaw != nil {
 			err = s.cellError(e.At, "the entry"+s.given(e.At)+" "+flaw.problem, flaw.advice)
 			err.Code = flaw.code
 			return 0, err
 		}
-		s.programs[k], s.usesStep, room = p, s.usesStep || p.uses(opStep), room+len(p)
+		s.terms[k], room = t, room+len(e.Text)/2
 	}
-	if !s.usesStep && s.discount() == 1 {
+	if room += len(s.table); s.formula != nil {
+		if s.terms, room = s.formula.terms, s.size(); s.isSparse() && s.form == opening {
+			room = cellsOf(s.formula.inputs)
+		}
+	}
+	if s.usesStep = slices.ContainsFunc(s.terms, (*term).usesStep); !s.usesStep && s.discount() == 1 {
 		return 0, nil
 	}
-	return Times(s.repeats(), room+len(s.table)), nil
+	return Times(s.repeats(), room), nil
 }
 
 // compute fills in the expressions, in a copy of the table.
-func (s *sheet) compute(values []float64, step int) {
-	s.table, s.isComputed, s.values, s.step = slices.Clone(s.table), true, values, step
+func (s *sheet) compute(at *setting) *Error {
+	s.table, s.computedAt = slices.Clone(s.table), at
+	lenient, isChance := *at, s.Nodes[s.node].Type == Chance
+	lenient.isLenient = true
 	for k, e := range s.expressions {
-		x := s.programs[k].run(values, step)
+		x := s.terms[k].run(&lenient)
+		if !isFinite(x) {
+			if problem := faultIn(e.Text, s.terms[k].run(at)); problem != "" {
+				return s.cellError(e.At, "the entry"+s.given(e.At)+" "+problem, "")
+			}
+		}
 		// What is left of a row, as in 1 − 0.9 − 0.1, may be rounding.
-		if s.Nodes[s.node].Type == Chance && x < 0 && x > -noiseSlack {
+		if isChance && x < 0 && x > -noiseSlack {
 			x = 0
 		}
 		s.table[e.At] = x
 	}
-}
-
-// circumstances names the step and the parameters that some cells were computed at.
-func (s *sheet) circumstances(from, to int) string {
-	var used []string
-	for k, p := range s.programs {
-		for _, op := range p {
-			if at := s.expressions[k].At; at < from || at >= to || len(used) > longestList {
-				break
-			}
-			text := ""
-			switch op.code {
-			case opStep:
-				text = "t = " + strconv.Itoa(s.step)
-			case opParameter:
-				text = Label(s.Parameters[op.parameter].Name) + " = " + rounded(s.values[op.parameter])
-			}
-			if text != "" && !slices.Contains(used, text) {
-				used = append(used, text)
-			}
+	last := -1
+	for k, e := range s.expressions {
+		if s.terms[k].op != opRest {
+			continue
+		}
+		from, to := s.rowAround(e.At)
+		if from == last {
+			return s.rowError(from, "the row"+s.given(from)+` has "rest" twice`, " Keep one.")
+		}
+		rest := 1.0
+		for _, p := range s.table[from:to] {
+			rest -= p
+		}
+		if s.table[e.At], last = rest*truth(math.Abs(rest) > noiseSlack), from; rest < -noiseSlack {
+			return s.rowError(from, "the probabilities"+s.given(from)+" sum to "+rounded(1-rest)+`, which leaves no "rest"`, "")
 		}
 	}
-	if used == nil {
-		return ""
+	return nil
+}
+
+// rowAround gives the entries of the row that has a cell.
+func (s *sheet) rowAround(cell int) (from, to int) {
+	if s.sparse != nil {
+		row := s.sparse.rowOf(cell)
+		return int(s.sparse.Starts[row]), int(s.sparse.Starts[row+1])
 	}
-	return ", where " + joinSome(len(used), ", ", func(k int) string { return used[k] })
+	width := len(s.Nodes[s.node].States)
+	return cell - cell%width, cell - cell%width + width
+}
+
+// jumps reports whether the table may stay the same over some range of its terms, and then change.
+func (s *sheet) jumps() bool {
+	return s.formula != nil && s.Nodes[s.node].Type != Utility && s.formula.Distribution == ""
 }
 
 // given describes the parents' states at a cell.
@@ -200,11 +250,8 @@ func (s *sheet) given(cell int) string {
 }
 
 func (s *sheet) rowError(cell int, problem, advice string) *Error {
-	width := len(s.Nodes[s.node].States)
-	if s.sparse != nil {
-		width = int(s.sparse.Starts[s.sparse.rowOf(cell)+1]) - cell
-	}
-	return s.errorIn(cell, width, len(s.parents), problem, advice)
+	_, end := s.rowAround(cell)
+	return s.errorIn(cell, end-cell, len(s.parents), problem, advice)
 }
 
 func (s *sheet) cellError(cell int, problem, advice string) *Error {
@@ -214,13 +261,21 @@ func (s *sheet) cellError(cell int, problem, advice string) *Error {
 // errorIn reports a problem with some cells, which lie below the given number of axes.
 func (s *sheet) errorIn(cell, cells, depth int, problem, advice string) *Error {
 	path := "." + s.field()
-	if s.isComputed {
-		problem += s.circumstances(cell, cell+cells)
+	if s.formula != nil {
+		return s.formula.failure(InvalidModel, "is too large: "+problem, advice)
+	} else if s.computedAt != nil {
+		var terms []*term
+		for k, e := range s.expressions {
+			if e.At >= cell && e.At < cell+cells {
+				terms = append(terms, s.terms[k])
+			}
+		}
+		problem += s.circumstances(s.computedAt, terms...)
 	}
 	if s.gate != nil {
 		_, part := s.gatePart(cell)
 		path += part
-	} else if !s.isComputed {
+	} else if s.computedAt == nil {
 		// A computed table no longer knows the form that it was written in.
 		path += s.path(s.position(cell), depth)
 	}
@@ -241,84 +296,4 @@ func (s *sheet) path(cell, depth int) (path string) {
 		}
 	}
 	return path
-}
-
-// A tally is what the tables so far have used of the limits.
-type tally struct {
-	// reach is the sum of each utility's largest magnitude, and links the size of the gates' chains. In sharedLinks a table counts for each link that has it.
-	reach              float64
-	links, sharedLinks int
-}
-
-// fill checks a sheet and gives its numbers to its copies in c. They share them, unless they differ by step.
-func (c *Checked) fill(s sheet, t *tally) (err *Error) {
-	n, largest, discount := &s.Nodes[s.node], 0.0, s.discount()
-	var table, written []float64
-	var zeroRows []int
-	for k, i := range s.copies {
-		step := s.firstStep + k
-		if k == 0 || s.usesStep {
-			if s.expressions != nil {
-				s.compute(c.Values, step)
-			}
-			switch table = s.table; {
-			case n.Type == Decision:
-				err = s.checkAllowed()
-			case n.Type == Utility:
-				largest, err = s.utilities(t.reach)
-			case s.gate != nil && (s.gate.Kind == NoisyOr || s.gate.Kind == AtLeast):
-				err = s.gateNumbers()
-			default:
-				table, zeroRows, err = s.probabilities()
-			}
-			if written = s.table; s.sparse != nil && s.isWhole && err == nil {
-				table, written = s.sparse.denseBoth(table, written, len(n.States))
-			}
-		} else if t.reach+largest > MaxUtility {
-			_, err = s.utilities(t.reach)
-		}
-		if err != nil {
-			return err
-		}
-		if t.reach += largest; s.gate != nil {
-			if err := s.countLinks(t); err != nil {
-				return err
-			}
-		}
-		c.Tables[i], c.ZeroRows[i] = table, zeroRows
-		if c.Model == c.Written {
-			continue
-		}
-		own := &c.Nodes[i]
-		if own.Table, own.Allowed, own.Gate = written, s.allowed, s.gate; !s.isWhole {
-			own.Sparse = s.sparse
-		}
-		if factor := math.Pow(discount, float64(step)); factor != 1 {
-			own.Table = make([]float64, len(table))
-			for at, u := range table {
-				own.Table[at] = factor * u
-			}
-			c.Tables[i] = own.Table
-		}
-	}
-	// The steps that an opening leaves out count too.
-	if n.Repeats && !s.isFirst {
-		t.reach += largest * float64(min(s.Steps, MaxSteps)-s.span)
-	}
-	if t.reach > MaxUtility {
-		_, err = s.utilities(t.reach)
-	}
-	return err
-}
-
-// computeTables fills in those that have expressions.
-func (c *Checked) computeTables() (err *Error) {
-	t := c.constants
-	for k := 0; err == nil && k < len(c.computed); k++ {
-		err = c.fill(*c.computed[k], &t)
-	}
-	if err == nil {
-		err = c.computeWeights(t.reach)
-	}
-	return err
 }

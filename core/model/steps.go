@@ -21,10 +21,10 @@ func Unroll(m *Model) (*Model, error) {
 	return c.Model, nil
 }
 
-// IsUnrolled reports whether a model has no steps, parameters or expressions.
+// IsUnrolled reports whether a model has no steps, parameters, expressions, formulas or ranges.
 func (m *Model) IsUnrolled() bool {
 	for i := range m.Nodes {
-		if m.Nodes[i].Expressions != nil {
+		if n := &m.Nodes[i]; n.Expressions != nil || n.Formula != nil || n.Range != nil {
 			return false
 		}
 	}
@@ -42,6 +42,10 @@ func (m *Model) checkSteps() *Error {
 		return errorAt(InvalidModel, "", "average", "The mean of a step in the long run needs a model with no end", ` Set "steps" to "forever", or remove it.`)
 	case m.Average && (m.Discount != nil && *m.Discount != 1 || slices.ContainsFunc(m.Criteria, func(c Criterion) bool { return c.Discount != nil && *c.Discount != 1 })):
 		return errorAt(InvalidModel, "", "average", "The mean of a step in the long run takes no discount", ` Remove "discount" or "average".`)
+	case m.Correction != "" && m.Correction != Half:
+		return errorAt(InvalidModel, "", "correction", "Unknown correction "+Quote(string(m.Correction)), ` Use "half".`)
+	case m.Correction != "" && m.Steps == 0:
+		return errorAt(InvalidModel, "", "correction", "The model has a correction, but no steps", ` Add "steps", or remove it.`)
 	case m.Steps < 0:
 		return errorAt(InvalidModel, "", "steps", "The number of steps must be 1 or more", "")
 	case m.Discount != nil && m.Steps == 0:
@@ -79,7 +83,7 @@ func (c *Checked) checkRepeats(i int) *Error {
 			return c.invalid(i, n.parentPath(k), "this needs step 0 of "+Label(parent.Name)+", which has none", ` Give that a table as its "first".`)
 		}
 	}
-	if n.First == nil && c.startsApart(i) && (n.Type != Decision || n.Allowed != nil) {
+	if n.First == nil && c.startsApart(i) && (n.Type != Decision || n.Allowed != nil || n.Formula != nil) {
 		return c.invalid(i, ".first", `at step 0 the node lacks some of its parents, so it needs "first"`,
 			" Give the table of that step: "+shape(c.sheet(i, true).axes())+".")
 	}
@@ -96,6 +100,9 @@ func (n *Node) parentPath(k int) string {
 
 // firstParents are those that a repeating node has at step 0.
 func (c *Checked) firstParents(i int) (parents []int) {
+	if first := c.Nodes[i].First; first != nil && first.parents != nil {
+		return first.parents
+	}
 	for _, p := range c.Parents[i][len(c.Nodes[i].Previous):] {
 		if !c.Nodes[p].startsLate() {
 			parents = append(parents, p)
@@ -134,8 +141,8 @@ func (c *Checked) unroll() (*Checked, *Error) {
 	if c.IsUnrolled() {
 		return c, nil
 	}
-	u := &Checked{Model: &Model{Recall: c.Recall, Evidence: c.Evidence, Criteria: c.Criteria, Notes: c.Notes}, Written: c.Model, Values: c.Values, parameters: c.parameters, missing: c.missing, weights: c.weights}
-	u.written, u.span, u.isWhole = c, c.span, c.isWhole
+	u := &Checked{Model: &Model{Recall: c.Recall, Evidence: c.Evidence, Criteria: c.Criteria, Notes: c.Notes}, Source: c.Source, Written: c.Model}
+	u.written, u.span, u.form, u.vocabulary, u.Values, u.pinned, u.missing = c, c.span, c.form, c.vocabulary, c.Values, c.pinned, c.missing
 	u.copies = make([][]int, len(c.Nodes))
 	var repeating []int
 	policies := map[string]int{}
@@ -172,22 +179,26 @@ func (c *Checked) unroll() (*Checked, *Error) {
 		if n.Repeats {
 			own.Name = StepName(n.Name, step)
 		}
-		u.Index[own.Name] = j
+		if own.isHidden = n.isHidden; !n.isHidden {
+			u.Index[own.Name] = j
+		}
 		// A step that sees less cannot follow the table of the others.
 		for step == 0 && n.Policy != "" && policies[own.Policy] > 0 && c.startsApart(i) {
 			own.Policy = StepName(own.Policy, 0)
 		}
 		start := len(arcs)
-		for k, p := range c.Parents[i] {
+		parents, previous := c.Parents[i], len(n.Previous)
+		if step == 0 && n.Repeats {
+			parents, previous = c.firstParents(i), 0
+		}
+		for k, p := range parents {
 			at := len(u.copies[p]) - 1
-			if k < len(n.Previous) {
+			if k < previous {
 				at = step - 1
 			} else if n.Repeats {
 				at = min(at, step)
 			}
-			if at >= 0 && u.copies[p][at] >= 0 {
-				arcs = append(arcs, u.copies[p][at])
-			}
+			arcs = append(arcs, u.copies[p][at])
 		}
 		u.Parents[j] = slices.Clip(arcs[start:])
 	}

@@ -20,7 +20,7 @@ var (
 //
 // One leaf may stand for many rows. All policies together may unfold to room entries.
 func DecodeStrategy(tree any, m *Model, room int) (Strategy, error) {
-	c, err := resolve(m, 1)
+	c, err := resolve(m, 1, opening)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func (d policyDecoder) record(v any, steps, what string, known []string) *record
 
 func (d policyDecoder) policy(v any) (Policy, *Error) {
 	p := Policy{Actions: d.actions}
-	if action, constant := v.(string); constant {
+	if action, constant := StateName(v); constant {
 		k := slices.Index(d.actions, action)
 		if k < 0 {
 			return p, badPolicy(d.name, "", "unknown action "+Quote(action), Offer(action, d.actions))
@@ -163,7 +163,7 @@ func (d policyDecoder) actionNumbers() numbering {
 		index[action] = int32(k)
 	}
 	return func(v any) (action int32, problem, advice string) {
-		name, ok := v.(string)
+		name, ok := StateName(v)
 		action, known := index[name]
 		switch {
 		case !ok:

@@ -8,7 +8,7 @@ import (
 
 // resolve checks all of a model but its tables and its cycles, and fills in Index and Parents.
 // The limits count the steps that will be written out, which are at most span.
-func resolve(m *Model, span int) (*Checked, *Error) {
+func resolve(m *Model, span int, form form) (*Checked, *Error) {
 	if m == nil {
 		return nil, errorAt(InvalidModel, "", "", "There is no model", "")
 	}
@@ -18,14 +18,17 @@ func resolve(m *Model, span int) (*Checked, *Error) {
 	if len(m.Nodes) > MaxNodes {
 		return nil, tooManyNodes(len(m.Nodes))
 	}
-	c := &Checked{Model: m, Written: m, Index: make(map[string]int, len(m.Nodes)), span: min(span, m.Steps), isWhole: span == Forever}
-	c.written = c
+	c := &Checked{Model: m, Source: m, Written: m, Index: make(map[string]int, len(m.Nodes)), span: min(span, m.Steps), form: form}
+	c.written, c.vocabulary = c, &vocabulary{quantities: map[int]*quantity{}, nameNumbers: map[string]int32{}}
 	err := m.checkSteps()
 	if err == nil {
 		err = c.declareParameters()
 	}
 	if err == nil {
 		err = c.declareCriteria()
+	}
+	if err == nil {
+		err = c.spellStates()
 	}
 	for i := 0; err == nil && i < len(m.Nodes); i++ {
 		if err = c.declare(i); err == nil {
@@ -179,7 +182,7 @@ func (c *Checked) parentError(i int, name, path string) *Error {
 func (m *Model) names(types ...Type) []string {
 	var names []string
 	for i := range m.Nodes {
-		if slices.Contains(types, m.Nodes[i].Type) {
+		if slices.Contains(types, m.Nodes[i].Type) && !m.Nodes[i].isHidden {
 			names = append(names, m.Nodes[i].Name)
 		}
 	}
@@ -192,10 +195,9 @@ func (c *Checked) checkCellCount() *Error {
 	return c.eachSheet(func(s *sheet) *Error {
 		// Each step has a name of its own.
 		n, size := &c.Nodes[s.node], s.size()
-		if held += (s.repeats() - 1) * (len(n.Name) / 8); n.Type == Decision && s.allowed == nil {
+		if held += (s.repeats() - 1) * (len(n.Name) / 8); n.Type == Decision && s.allowed == nil && s.formula == nil || s.writtenFormula() != nil && s.formula == nil {
 			size = 0
-		}
-		if s.sparse != nil && !c.isWhole {
+		} else if s.isSparse() && c.form == opening {
 			size = combinations(s.axes()[:len(s.parents)]) + len(s.table)
 		}
 		// The solver may need a copy of a utility for each node.
@@ -264,11 +266,15 @@ func (c *Checked) sort() *Error {
 // cycleError takes nodes that each have the next as a parent; the last one's parent k is the first.
 func (c *Checked) cycleError(cycle []int, k int) *Error {
 	last := cycle[len(cycle)-1]
-	arrows := joinSome(len(cycle), " → ", func(j int) string { return Label(c.Nodes[cycle[len(cycle)-1-j]].Name) })
 	origin, path := c.Origin(last), ".parents"
 	if n := &c.Written.Nodes[origin.Node]; origin.Step > 0 || !n.Repeats {
 		path = n.parentPath(k)
 	}
+	if c.Written != c.Source {
+		cycle = slices.DeleteFunc(cycle, func(i int) bool { return c.Nodes[i].isHidden })
+		last, path = cycle[len(cycle)-1], ".parents"
+	}
+	arrows := joinSome(len(cycle), " → ", func(j int) string { return Label(c.Nodes[cycle[len(cycle)-1-j]].Name) })
 	advice := " Remove one of them."
 	if c.Written.Steps > 0 {
 		advice = ` Remove one of them, or move it to "previous".`

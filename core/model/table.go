@@ -36,7 +36,7 @@ func (s *sheet) decode(object map[string]any, room *int) *Error {
 	if object[misplaced] != nil {
 		return s.misplacedTable(s.node, misplaced)
 	}
-	if s.source = object[s.field()]; s.source == nil {
+	if s.source = object[s.field()]; s.source == nil || s.writtenFormula() != nil {
 		return nil
 	}
 	flat, isFlat := s.source.([]float64)
@@ -265,7 +265,7 @@ func (f *flattener) value(v any) *flaw {
 		}
 		ok, want = isBool || ok && (x == 0 || x == 1), "true or false"
 	} else if text, isText := v.(string); isText {
-		if _, flaw := f.Checked.parse(text, f.Nodes[f.node].Repeats); flaw != nil {
+		if _, flaw := f.Checked.parse(text, &f.Nodes[f.node]); flaw != nil {
 			located := f.flaw(len(f.axes), 1, flaw.problem, flaw.advice)
 			located.code = flaw.code
 			return located

@@ -170,6 +170,9 @@ func (r *record) names(field string) []string {
 	names := make([]string, len(list))
 	for i, item := range list {
 		name, ok := item.(string)
+		if field == "states" {
+			name, ok = StateName(item)
+		}
 		if !ok {
 			r.fail(keyStep(field)+indexStep(i), "a name must be text, not "+describe(item), " Put it in quotes.")
 			return nil

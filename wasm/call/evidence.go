@@ -3,6 +3,7 @@ package call
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"limid/core"
 	"limid/core/model"
@@ -27,6 +28,8 @@ func findings(o *core.Options) Setter {
 					return lean.Errorf("%s: the state of %q is empty. To withdraw a finding, use null", what, node)
 				}
 				o.Evidence[node] = finding
+			case float64:
+				o.Evidence[node] = model.NumberName(finding)
 			default:
 				weights, err := likelihoods(finding)
 				if err != nil {
@@ -54,16 +57,18 @@ func likelihoods(finding any) (map[string]float64, error) {
 			}
 			weights[state] = weight
 		}
-	case []any:
-		var states []string
-		if err := names(&states)(finding); err != nil {
-			return nil, err
+	case []any, []float64:
+		states, ok := model.StateNames(finding)
+		if !ok {
+			return nil, errors.New("a list of states, each a name or a number")
+		}
+		// Such numbers may well be meant as likelihoods.
+		if numbers := model.NumbersIn(finding); numbers != nil && slices.Min(numbers) >= 0 && slices.Max(numbers) <= 1 {
+			return nil, errors.New(`keyed by state to give likelihoods, as in { "dry": 0.8, "wet": 0.2 }, or a list of states in quotes`)
 		}
 		for _, state := range states {
 			weights[state] = 1
 		}
-	case []float64:
-		return nil, errors.New(`keyed by state to give likelihoods, as in { "dry": 0.8, "wet": 0.2 }`)
 	default:
 		return nil, expected("the name of a state, a list of them, or likelihoods by state", finding)
 	}

@@ -66,9 +66,10 @@ func events(dst *map[string][]string) Setter {
 		}
 		*dst = make(map[string][]string, len(byNode))
 		for _, node := range lean.Keys(byNode) {
-			state, isOne := byNode[node].(string)
-			listed := []string{state}
-			if !isOne && names(&listed)(byNode[node]) != nil {
+			listed, ok := model.StateNames(byNode[node])
+			if state, isOne := model.StateName(byNode[node]); isOne {
+				listed = []string{state}
+			} else if !ok {
 				return expected("a state or a list of states for "+model.Quote(node), byNode[node])
 			}
 			(*dst)[node] = listed

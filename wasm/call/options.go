@@ -182,6 +182,16 @@ func milliseconds(dst *time.Duration) Setter {
 	}
 }
 
+func state(dst *string) Setter {
+	return func(value any) (err error) {
+		name, ok := model.StateName(value)
+		if *dst = name; !ok {
+			err = expected("text", value)
+		}
+		return err
+	}
+}
+
 func states(dst *map[string]string) Setter {
 	const what = `an object of states by node, such as { "Test": "yes" }`
 	return func(value any) error {
@@ -191,7 +201,7 @@ func states(dst *map[string]string) Setter {
 		}
 		*dst = make(map[string]string, len(byNode))
 		for _, node := range lean.Keys(byNode) {
-			if (*dst)[node], ok = byNode[node].(string); !ok {
+			if (*dst)[node], ok = model.StateName(byNode[node]); !ok {
 				return lean.Errorf("%s: the state of %q is %s, not text", what, node, describe(byNode[node]))
 			}
 		}
@@ -199,7 +209,7 @@ func states(dst *map[string]string) Setter {
 	}
 }
 
-// Numbers takes an object of numbers by name. Null stands for none.
+// Numbers takes an object of numbers or lists of them, by name. Null stands for none.
 func Numbers(dst *map[string]float64) Setter {
 	const what = `an object of numbers by parameter, such as { "price": 100 }`
 	return func(value any) error {
@@ -211,6 +221,11 @@ func Numbers(dst *map[string]float64) Setter {
 		for _, name := range lean.Keys(byName) {
 			if x, isNumber := byName[name].(float64); isNumber {
 				(*dst)[name] = x
+			} else if list := model.NumbersIn(byName[name]); list != nil {
+				(*dst)[name+model.Length] = float64(len(list))
+				for k, x := range list {
+					(*dst)[model.ElementName(name, k)] = x
+				}
 			} else if byName[name] != nil {
 				return lean.Errorf("%s: the value of %q is %s", what, name, describe(byName[name]))
 			}

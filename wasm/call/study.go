@@ -58,7 +58,7 @@ func parameterSetters(p *core.Parameter) map[string]Setter {
 		"parameter": Text(&p.Name),
 		"node":      Text(&p.Node),
 		"given":     states(&p.Given),
-		"state":     Text(&p.State),
+		"state":     state(&p.State),
 		"from":      number(&p.Range.From, "a number", finite),
 		"to":        number(&p.Range.To, "a number", finite),
 	}

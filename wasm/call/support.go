@@ -10,7 +10,7 @@ import (
 // Support returns the operations that the JavaScript package calls for itself. It writes their arguments, so those are not checked.
 func Support() Ops {
 	return Ops{
-		"compile": computing(func(context.Context, *job) (object, error) { return object{}, nil }),
+		"compile": computing(func(_ context.Context, j *job) (object, error) { return object{}, j.Compiled.Check() }),
 		"merge":   computing(merge, "solutions"),
 		"slice":   computing(slice, "index", "count"),
 		"sight":   computing(sight, "decisions"),

@@ -60,10 +60,7 @@ func (p *program) search(w prices) error {
 	for _, l := range p.inequalities {
 		counted[l.criterion] = 1
 	}
-	m, err := p.model.Weighted(counted)
-	if err != nil {
-		return err
-	}
+	m := p.model.Weighted(counted)
 	b := p.Solving.Capped(p.left())
 	problem, err := m.Given(p.OwnFindings(), b)
 	if err == nil {

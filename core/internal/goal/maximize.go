@@ -174,10 +174,7 @@ func (p *program) solveAt(w prices, work int64, wantsBound bool) (gained, proven
 		}
 		constant, size = constant+float64(w[1+k]*(l.rounding-l.sign*l.amount)), size+math.Abs(w[1+k]*l.amount)
 	}
-	m, err := p.model.Weighted(weights)
-	if err != nil {
-		return false, false, err
-	}
+	m := p.model.Weighted(weights)
 	o, before := p.step(work), w.best(p.points, anyPoint)
 	if before != nil {
 		o.Start = before.strategy

@@ -23,5 +23,10 @@ func (m *Model) chain(nodes []diagram.Node, i int, parents factor.Scope) []diagr
 	return nodes
 }
 
+// isShown reports whether results speak of a variable.
+func (m *Model) isShown(v factor.Var) bool {
+	return v.Size > 0 && m.isNamed(v) && !m.Nodes[v.ID].IsHidden()
+}
+
 // isNamed reports whether a variable is a node of the model, and neither a link of a gate nor a controller's memory.
 func (m *Model) isNamed(v factor.Var) bool { return int(v.ID) < len(m.Nodes) }

@@ -5,8 +5,6 @@
 package plan
 
 import (
-	"context"
-	"errors"
 	"slices"
 	"sync"
 
@@ -17,7 +15,6 @@ import (
 	"limid/core/internal/kernel"
 	"limid/core/internal/posterior"
 	"limid/core/model"
-	"limid/core/query"
 	"limid/internal/lean"
 )
 
@@ -65,21 +62,21 @@ func compile(source *model.Model, kept *shapes) (*Model, error) {
 		return nil, err
 	}
 	m, err := inEitherForm(checked, kept, &built{})
-	if err != nil || !m.IsOpening() || !slices.ContainsFunc(m.ZeroRows, func(rows []int) bool { return rows != nil }) {
-		return m, err
-	}
-	// Whether an all-zero row can occur depends on the number of steps. In a model that cannot be written out, its process shows that.
-	_, err = m.Whole(budget.New(context.Background(), budget.Limits{Memory: query.DefaultMemory}))
-	if failure, is := errors.AsType[*model.Error](err); is && (failure.Code == model.TooLarge || m.IsEndless()) {
-		err = nil
+	// The process of an opening meets a faulty row of a formula by itself, so only rows of zeros need a check of their own.
+	for i := 0; err == nil && m.IsOpening() && i < len(m.Nodes); i++ {
+		if m.ZeroRows[i] != nil && !m.HasFaults(i) {
+			return m, m.CheckRows()
+		}
 	}
 	return m, err
 }
 
 func inEitherForm(checked *model.Checked, kept *shapes, built *built) (*Model, error) {
-	m, err := drawn(checked, kept)
-	m.hasOther, m.built = checked.Written.Steps > 0, built
-	return m, err
+	m := drawn(checked, kept)
+	if m.hasOther, m.built = checked.HasOpening(), built; m.IsOpening() {
+		return m, nil
+	}
+	return m, m.CheckRows()
 }
 
 // IsEndless reports whether the model has no last step, and so no whole.
@@ -140,22 +137,18 @@ func (m *Model) With(values map[string]float64) (*Model, error) {
 }
 
 // Weighted is the model with other weights for its criteria. It shares m's plans.
-func (m *Model) Weighted(weights []float64) (*Model, error) {
-	if m.built == nil {
-		return drawn(m.Checked.Weighted(weights), m.shapes)
-	}
-	return inEitherForm(m.Checked.Weighted(weights), m.shapes, m.built)
+func (m *Model) Weighted(weights []float64) *Model {
+	weighted := drawn(m.Checked.Weighted(weights), m.shapes)
+	weighted.hasOther, weighted.built = m.hasOther, m.built
+	return weighted
 }
 
-func drawn(checked *model.Checked, kept *shapes) (*Model, error) {
+func drawn(checked *model.Checked, kept *shapes) *Model {
 	m := &Model{Checked: checked, ids: int32(len(checked.Nodes)), allowed: map[factor.Var]*factor.Table{}, shapes: kept}
 	m.draw()
 	m.decisions = m.Drawn.Decisions()
 	m.fullRecall, m.network = sync.OnceValue(func() *graph.Recall { return graph.FullRecall(m.Drawn) }), sync.OnceValue(m.newNetwork)
-	if m.IsOpening() {
-		return m, nil
-	}
-	return m, m.checkZeroRows()
+	return m
 }
 
 // Sees reports whether a decision of the model may observe a variable.

@@ -24,7 +24,9 @@ type Process struct {
 	LogLikelihood float64
 
 	// vars has the variable of each node of Steps, or the zero Var for one that the model lacks. places is the inverse.
-	vars   []factor.Var
+	vars []factor.Var
+	// owners has the node of the model that each stands for, or helps to.
+	owners []int
 	places map[factor.Var]int32
 	// criteria has that of each column of the rewards, or -1 in a model that has none.
 	criteria []int
@@ -44,6 +46,8 @@ type Request struct {
 	Nodes  []string
 	// IsOnlooker takes the findings as seen while Fixed is played.
 	IsOnlooker bool
+	// isCheck keeps only what tells whether a row of zeros or a faulty one can occur.
+	isCheck bool
 }
 
 // Unsuited says why a model is no process, or a request none for its process. Where the model can be written out, that is no error.
@@ -98,7 +102,7 @@ func (m *Model) Process(r Request, b *budget.Budget) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	shape := process.Shape{Span: m.Span(), Repeats: m.Span() < m.Written.Steps, Ends: !m.IsEndless()}
+	shape := m.stepsShape()
 	if len(e.likelihoods) > 0 {
 		if shape.Detailed = shape.Span + 1; shape.Repeats {
 			shape.Detailed = shape.Span - 1
@@ -124,6 +128,10 @@ func (m *Model) Process(r Request, b *budget.Budget) (*Process, error) {
 		return nil, e.impossible()
 	}
 	return p, nil
+}
+
+func (m *Model) stepsShape() process.Shape {
+	return process.Shape{Span: m.Span(), Repeats: m.Span() < m.Written.Steps, Ends: !m.IsEndless(), Steps: m.Written.Steps}
 }
 
 // forProcess is the opening that has all the steps which a request names. A model without steps serves as it is, if its guards would be large.
@@ -165,12 +173,7 @@ func (p *Process) build(b *budget.Budget) error {
 			return process.ErrTooWide
 		}
 	} else if err := p.Steps.Build(b); err != nil {
-		if impossible, is := errors.AsType[process.ImpossibleRow](err); is {
-			// The row may be that of the node whose row it numbers.
-			v := cmp.Or(p.vars[impossible.Node], p.vars[min(impossible.Node+1, len(p.vars)-1)])
-			return Unsuited{p.ZeroRowError(int(v.ID), impossible.Row)}
-		}
-		return err
+		return p.explain(err)
 	} else if p.Steps.Detailed == 0 {
 		kept.steps, kept.key, kept.work = p.Steps, key, b.Spent()-before
 	}
@@ -178,6 +181,21 @@ func (p *Process) build(b *budget.Budget) error {
 		p.claimed = p.Steps.Bytes
 	}
 	return nil
+}
+
+// explain names the row, where the failure of a process is one that was not to occur.
+func (p *Process) explain(err error) error {
+	impossible, is := errors.AsType[process.ImpossibleRow](err)
+	if !is {
+		return err
+	}
+	witness := map[int]int{}
+	for node, state := range impossible.Witness {
+		if v := p.vars[node]; v.Size > 0 {
+			witness[int(v.ID)] = int(state)
+		}
+	}
+	return p.ZeroRowError(p.owners[impossible.Node], impossible.Row, witness)
 }
 
 // Release gives back the memory that Process has claimed.
@@ -195,7 +213,7 @@ func (p *Process) checkSight(fixed model.Strategy) error {
 			if !p.isHidden(l, v) || steps.Nodes[v].IsDecision {
 				continue
 			}
-			if isPartial[steps.Nodes[l.Node].Kind] = true; !p.IsEndless() {
+			if isPartial[steps.Nodes[l.Node].Kind] = true; !p.IsEndless() && !p.canWorkOut(l, v) {
 				return p.hiddenState(l)
 			}
 		}
@@ -211,6 +229,15 @@ func (p *Process) checkSight(fixed model.Strategy) error {
 	return nil
 }
 
+// canWorkOut reports whether a node is certain, given what a decision sees.
+func (p *Process) canWorkOut(l *process.Layer, node int32) bool {
+	n := &p.Steps.Nodes[node]
+	return n.States != nil && !slices.ContainsFunc(n.Parents, func(v int32) bool {
+		isNear := p.Steps.Nodes[v].Step == process.Once || p.Steps.Nodes[v].Step >= p.Steps.Nodes[l.Node].Step-1
+		return p.isHidden(l, v) && !(isNear && p.canWorkOut(l, v))
+	})
+}
+
 func (p *Process) isFixed(decision factor.Var, fixed model.Strategy) bool {
 	_, given := fixed[p.writtenNode(decision).Name]
 	return given || decision.Size == 1
@@ -222,7 +249,7 @@ func (p *Process) isHidden(l *process.Layer, node int32) bool {
 	if _, known := p.Known[v]; known || v.Size == 1 {
 		return false
 	}
-	if v.Size == 0 || !p.isNamed(v) {
+	if !p.isShown(v) {
 		return true
 	}
 	return !p.Drawn.Node(decision).Parents.Has(v) && (p.Policies[decision.ID] > 0 || !p.Sees(decision, v))
@@ -231,7 +258,7 @@ func (p *Process) isHidden(l *process.Layer, node int32) bool {
 func (p *Process) hiddenState(l *process.Layer) error {
 	decision, what := p.writtenNode(p.vars[l.Node]), "all of the state"
 	for _, v := range l.Held {
-		if own := p.vars[v]; p.isHidden(l, v) && own.Size > 0 && p.isNamed(own) {
+		if own := p.vars[v]; p.isHidden(l, v) && p.isShown(own) {
 			if what = model.Label(p.writtenNode(own).Name); p.Steps.Nodes[v].Step != process.Once && p.Steps.Nodes[v].Step < p.Steps.Nodes[l.Node].Step {
 				what += " of the step before"
 			}
@@ -263,7 +290,7 @@ func (p *Process) Describe(state int) string {
 	p.Steps.Decode(l, state, values)
 	var parts []string
 	for _, node := range l.Held {
-		if v := p.vars[node]; v.Size > 0 && p.isNamed(v) {
+		if v := p.vars[node]; p.isShown(v) {
 			parts = append(parts, model.Label(p.writtenNode(v).Name)+" = "+model.Label(p.Nodes[v.ID].States[values[node]]))
 		}
 	}
@@ -285,7 +312,7 @@ func (p *Process) OpenAncestor(name string) string {
 	at, _ := p.Locate(name)
 	open, met := []int{int(at.Node)}, map[int]bool{}
 	for k := 0; k < len(open); k++ {
-		n := &p.Written.Nodes[open[k]]
+		n := &p.Source.Nodes[open[k]]
 		if _, taken := p.Findings.Evidence[n.Name]; n.Type == model.Decision && !taken && len(n.States) > 1 {
 			return n.Name
 		}

@@ -23,6 +23,7 @@ const (
 	itself = -iota
 	rowNumber
 	finding
+	check
 )
 
 // nodes writes the opening, with its findings, as the nodes of a process. It also gives the discount of each column of their rewards.
@@ -51,16 +52,30 @@ func (p *Process) nodes(e *evidence, r Request) (nodes []process.Node, discounts
 	}
 	var columns []column
 	for i, n := range p.Nodes {
-		if n.Type != model.Utility {
+		if n.Type != model.Chance && p.ZeroRows[i] != nil {
+			t.addCheck(i)
+		}
+		if n.Type != model.Utility || r.isCheck {
 			continue
 		}
 		own := column{p.Criterion(n.Criterion), p.Written.DiscountOf(p.writtenNode(p.Var(i)))}
 		if !slices.Contains(columns, own) {
 			columns, p.criteria, discounts = append(columns, own), append(p.criteria, own.criterion), append(discounts, own.discount)
 		}
-		t.add(process.Node{Parents: t.placesOf(p.ParentsOf(i)), Values: p.Tables[i], Column: slices.Index(columns, own)}, factor.Var{}, i, itself)
+		waits := p.Written.IsHalved(p.writtenNode(p.Var(i))) && !p.IsEndless()
+		t.add(process.Node{Parents: t.placesOf(p.ParentsOf(i)), Values: p.Tables[i], Column: slices.Index(columns, own), Waits: waits}, factor.Var{}, i, itself)
 	}
 	return t.nodes, discounts, t.addReads(r)
+}
+
+// addCheck has a node fail in the faulty rows of a utility or a decision.
+func (t *translation) addCheck(i int) {
+	parents := t.ParentsOf(i)
+	states := make([]int32, parents.Len())
+	for _, row := range t.ZeroRows[i] {
+		states[row] = process.Impossible
+	}
+	t.add(process.Node{Size: 1, Parents: t.placesOf(parents), States: states, IsWanted: true}, factor.Var{}, i, check)
 }
 
 func (t *translation) add(n process.Node, v factor.Var, owner, role int) {
@@ -75,7 +90,7 @@ func (t *translation) add(n process.Node, v factor.Var, owner, role int) {
 	if v.Size > 0 {
 		n.Size, t.places[v] = v.Size, int32(len(t.nodes))
 	}
-	t.nodes, t.vars = append(t.nodes, n), append(t.vars, v)
+	t.nodes, t.vars, t.owners = append(t.nodes, n), append(t.vars, v), append(t.owners, owner)
 }
 
 func (p *Process) placesOf(scope factor.Scope) []int32 {
@@ -104,7 +119,8 @@ func (t *translation) addNamed(n *diagram.Node, e *evidence, r Request) error {
 		t.add(decision, n.Var, i, itself)
 	}
 	own := t.writtenNode(n.Var)
-	t.nodes[len(t.nodes)-1].IsWanted = r.Traces && (r.Nodes == nil || slices.ContainsFunc(r.Nodes, func(name string) bool { return t.Names().Node(name) == own }))
+	t.nodes[len(t.nodes)-1].IsWanted = t.HasFaults(i) || r.isCheck && t.ZeroRows[i] != nil ||
+		r.Traces && !own.IsHidden() && (r.Nodes == nil || slices.ContainsFunc(r.Nodes, func(name string) bool { return t.Names().Node(name) == own }))
 	if likelihood == nil {
 		return nil
 	}

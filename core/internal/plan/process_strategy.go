@@ -112,7 +112,7 @@ func (p *Process) Playing(given model.Strategy) (mdp.Strategy, error) {
 // NameAt is that of a node of the process in results, where its segment stands for a step. It is empty for a node that the model lacks.
 // In the cycle of an endless model it is the node's own.
 func (p *Process) NameAt(node int32, step int) string {
-	if node < 0 || p.vars[node].Size == 0 || !p.isNamed(p.vars[node]) {
+	if node < 0 || !p.isShown(p.vars[node]) {
 		return ""
 	}
 	n, own, cycle := p.writtenNode(p.vars[node]), int(p.Steps.Nodes[node].Step), p.Steps.Cycle

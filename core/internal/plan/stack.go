@@ -33,7 +33,7 @@ func (m *Model) NewStack() *Stack {
 }
 
 // At is m with the numbers of one draw. It shares m's plans.
-func (m *Model) At(draw *model.Checked) (*Model, error) { return drawn(draw, m.shapes) }
+func (m *Model) At(draw *model.Checked) *Model { return drawn(draw, m.shapes) }
 
 // Add copies the numbers of one more draw.
 func (s *Stack) Add(m *model.Checked) {

@@ -10,11 +10,6 @@ import (
 // ErrTooWide is the failure of a process whose states are too many for the budget.
 var ErrTooWide = errors.New("the states are too many")
 
-// An ImpossibleRow has occurred after all.
-type ImpossibleRow struct{ Node, Row int }
-
-func (ImpossibleRow) Error() string { return "a row that was given as impossible can occur" }
-
 // Build finds the states that can occur under some strategy, and the entries between them.
 func (p *Process) Build(b *budget.Budget) error {
 	layers := slices.Concat(p.Segments...)
@@ -41,9 +36,12 @@ func (p *Process) Build(b *budget.Budget) error {
 	}
 	builder := builder{Process: p, budget: b, values: make([]int32, len(p.Nodes))}
 	for s, segment := range p.Segments {
-		for builder.detailed = s < p.Detailed; segment[0].Rows() < segment[0].States(); {
+		if s == p.Cycle {
+			builder.entering = segment[0].States()
+		}
+		for builder.segment, builder.round = s, 0; segment[0].Rows() < segment[0].States(); builder.round++ {
 			for _, l := range segment {
-				if err := builder.expand(l, int32(max(s-1, 0))); err != nil {
+				if err := builder.expand(l); err != nil {
 					return err
 				}
 			}
@@ -57,12 +55,18 @@ func (p *Process) Fits(b *budget.Budget) bool { return 1.5*p.Bytes <= max(b.Room
 
 type builder struct {
 	*Process
-	budget   *budget.Budget
-	detailed bool
+	budget *budget.Budget
+	// These say where it is. In round k of the cycle, it expands the states that k steps lead to at the earliest.
+	segment, round, state int
+	// entering counts the states with which the cycle is entered.
+	entering int
+	// live marks, by layer, the states of the last step that can occur there. It is found when that first matters.
+	live map[*Layer][]bool
 	// values has the current state of each node.
 	values []int32
 	// entries has, by state of the next layer, the last entry that led there.
 	entries []int32
+	actions []int32
 }
 
 // row numbers the current states of some variables, the first slowest.
@@ -75,22 +79,26 @@ func (b *builder) row(variables []int32) (row uint64) {
 
 var certainly = []float64{1}
 
-// expand gives a row to each state of a layer that has none yet. The layer's rewards count from a step.
-func (b *builder) expand(l *Layer, step int32) error {
-	head, events := &Node{}, l.events
-	if l.Node >= 0 && b.Nodes[l.Node].branches() {
-		head, events = &b.Nodes[l.Node], events[1:]
+// outcomes enters a state of a layer, and lists what its first node may do there. The layer's other events follow.
+func (b *builder) outcomes(l *Layer, state int) (outcomes []int32, weights []float64, events []int32) {
+	if b.Decode(l, state, b.values); l.Node < 0 || !b.Nodes[l.Node].branches() {
+		return []int32{0}, certainly, l.events
 	}
-	var actions []int32
-	for state := l.Rows(); state < l.States(); state++ {
-		b.Decode(l, state, b.values)
-		outcomes, weights := []int32{0}, certainly
-		if row := int(b.row(head.Parents)); head.IsDecision {
-			actions = head.appendAllowed(actions[:0], row)
-			outcomes = actions
-		} else if head.Chances != nil {
-			outcomes, weights = head.Chances.Row(row)
-		}
+	head := &b.Nodes[l.Node]
+	if row := int(b.row(head.Parents)); head.IsDecision {
+		b.actions = head.appendAllowed(b.actions[:0], row)
+		outcomes = b.actions
+	} else {
+		outcomes, weights = head.Chances.Row(row)
+	}
+	return outcomes, weights, l.events[1:]
+}
+
+// expand gives a row to each state of a layer that has none yet.
+func (b *builder) expand(l *Layer) error {
+	for state, end := l.Rows(), l.States(); state < end; state++ {
+		outcomes, weights, events := b.outcomes(l, state)
+		b.state = state
 		for k, outcome := range outcomes {
 			cell, weight := len(l.Columns), 1.0
 			if !l.IsDecision {
@@ -99,7 +107,7 @@ func (b *builder) expand(l *Layer, step int32) error {
 			if l.Node >= 0 {
 				b.values[l.Node] = outcome
 			}
-			if err := b.run(l, events, step, cell, weight); err != nil {
+			if err := b.run(l, events, cell, weight); err != nil {
 				return err
 			}
 			b.link(l, l.next.states.number(b.row(l.next.Held)), weight)
@@ -125,18 +133,20 @@ func (n *Node) appendAllowed(actions []int32, row int) []int32 {
 }
 
 // run works out the certain nodes among some events, and adds the utilities to one cell of the layer's rewards.
-func (b *builder) run(l *Layer, events []int32, step int32, cell int, weight float64) error {
+func (b *builder) run(l *Layer, events []int32, cell int, weight float64) error {
 	for _, i := range events {
 		n := &b.Nodes[i]
 		row := b.row(n.Parents)
 		if !n.isUtility() {
 			if b.values[i] = n.States[row]; b.values[i] == Impossible {
-				return ImpossibleRow{int(i), int(row)}
+				if b.values[i] = 0; b.canOccur(l) {
+					return ImpossibleRow{int(i), int(row), b.witness(l)}
+				}
 			}
 			continue
 		}
 		reward := weight * n.Values[row]
-		if n.Step > step {
+		if int(n.Step) >= max(b.segment, 1) {
 			reward *= b.Discounts[n.Column]
 		}
 		if rewards := &l.Rewards[n.Column]; cell < len(*rewards) {
@@ -154,7 +164,7 @@ func (b *builder) link(l *Layer, to int32, probability float64) {
 	case l.IsDecision:
 		l.Columns, l.Outcomes = append(l.Columns, to), append(l.Outcomes, b.values[l.Node])
 		return
-	case b.detailed:
+	case b.segment < b.Detailed:
 		l.Add(to, probability)
 		l.Outcomes = append(l.Outcomes, b.values[max(l.Node, 0)])
 		return

@@ -82,6 +82,8 @@ type Shape struct {
 	Span int
 	// Repeats is set where the last but one of those stands for more than itself, and Ends where there is a last step.
 	Repeats, Ends bool
+	// Steps counts all that there are, if they end.
+	Steps int
 	// Detailed counts the first segments in which each node has a layer of its own, so that each path through the layers is one run.
 	Detailed int
 }

@@ -38,6 +38,8 @@ type Node struct {
 
 	// IsWanted keeps a chance node that no utility depends on.
 	IsWanted bool
+	// Waits keeps a utility in the segment of its own step, since the last step has other values for it.
+	Waits bool
 }
 
 // Once is the Step of a node that does not repeat, and Impossible the state in a row that must not occur.

@@ -49,7 +49,9 @@ func order(nodes []Node, span int) [][]int32 {
 		for _, i := range byStep[step+1] {
 			if nodes[i].IsDecision {
 				o.placeAncestors(i, func() {
-					o.placeReady(step, func(n *Node) bool { return n.IsFinding || n.isUtility() && !covers(nodes[i].Observes, n.Parents) })
+					o.placeReady(step, func(n *Node) bool {
+						return n.Size == 1 || n.isUtility() && !n.Waits && !covers(nodes[i].Observes, n.Parents)
+					})
 				})
 				cut()
 				o.place(i)

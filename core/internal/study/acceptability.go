@@ -60,10 +60,7 @@ func (v *survey) searchPrices(m market) (complete bool, err error) {
 		draw, price := i%v.Count, m.prices[spread(i, len(m.prices))]
 		drawn, err := v.at(v.pool[draw])
 		if err == nil {
-			drawn, err = m.weighted(drawn, 1, price)
-		}
-		if err == nil {
-			_, err = v.challenge(drawn, m.netBenefit(price, draw), v.share(solves-i, afterPrices), most)
+			_, err = v.challenge(m.weighted(drawn, 1, price), m.netBenefit(price, draw), v.share(solves-i, afterPrices), most)
 		}
 		if v.cancelled(err) {
 			return false, nil

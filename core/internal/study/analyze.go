@@ -83,7 +83,7 @@ func Analyze(ctx context.Context, m *plan.Model, o query.AnalysisOptions) (*quer
 	isProven := a.Solution == nil || a.Solution.Status == query.Optimal
 	a.StoppedBy = s.ending(isProven && s.Stop == "" && report.Risk.Precision == analysis.Exact, true)
 	a.Variance, a.ConditionalValueAtRisk = estimateOf(report.Risk.Variance), estimateOf(report.Risk.Tail)
-	a.Moments = momentsOf(s.Names(), a.Marginals, func(e query.Estimate) float64 { return e.Value })
+	a.Moments = momentsOf(s.Checked, a.Marginals, func(e query.Estimate) float64 { return e.Value })
 	a.RiskPrecision, a.BeliefPrecision = query.Precision(report.Risk.Precision), query.Precision(report.Beliefs)
 	for _, outcome := range report.Risk.Outcomes {
 		a.Distribution = append(a.Distribution, query.Outcome{Utility: outcome.Utility, Probability: estimateOf(outcome.Probability)})
@@ -161,7 +161,7 @@ func estimateOf(e sample.Estimate) query.Estimate {
 func (s *study) marginals(d *diagram.Diagram, found [][]sample.Estimate) map[string][]query.Estimate {
 	marginals := make(map[string][]query.Estimate, len(s.Nodes))
 	for i, n := range s.Nodes {
-		if n.Type == model.Utility {
+		if n.Type == model.Utility || n.IsHidden() {
 			continue
 		}
 		marginal := make([]query.Estimate, len(n.States))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"limid/core/internal/budget"
@@ -20,8 +21,7 @@ import (
 type draws struct {
 	*study
 	*plan.Stack
-	// parameters are indices into those of the model.
-	parameters []int
+	parameters []model.Prior
 	// pool has the draws, of which the first are in the Stack.
 	pool []draw
 	// stacked is the problem of the Stack's model, once that is asked for.
@@ -31,20 +31,36 @@ type draws struct {
 	redoing int64
 }
 
-func (s *study) newDraws(parameters []int) (*draws, error) {
+func (s *study) newDraws(parameters []model.Prior) (*draws, error) {
 	latest, err := s.Checked.With(nil)
-	return &draws{study: s, Stack: s.NewStack(), parameters: parameters, latest: latest, redoing: s.redoing()}, err
+	return &draws{study: s, Stack: s.NewStack(), parameters: parameters, latest: latest, redoing: s.RecomputeWork()}, err
 }
 
-func (d *draws) prior(k int) *model.Parameter { return &d.Written.Parameters[d.parameters[k]] }
+func (d *draws) prior(k int) *model.Parameter { return &d.parameters[k].Parameter }
+
+// valueAt is that of a parameter at a draw, in which the numbers of a Dirichlet list are not yet shares.
+func (d *draws) valueAt(x draw, k int) float64 {
+	p, sum := &d.parameters[k], 0.0
+	if p.Shares == nil {
+		return x.values[k]
+	}
+	for _, own := range x.values[k-(p.At-p.Shares[0]):][:len(p.Shares)] {
+		sum += own + math.SmallestNonzeroFloat64
+	}
+	return (x.values[k] + math.SmallestNonzeroFloat64) / sum
+}
 
 // turnTo computes latest.
 func (d *draws) turnTo(x draw) error {
 	for k, p := range d.parameters {
-		d.latest.Values[p] = x.values[k]
+		d.latest.Values[p.At] = d.valueAt(x, k)
 	}
 	d.Budget.Spend(d.redoing)
-	if failure, is := errors.AsType[*model.Error](d.latest.Recompute()); is {
+	err := d.latest.Recompute()
+	if err == nil {
+		err = d.CheckDraw(d.latest)
+	}
+	if failure, is := errors.AsType[*model.Error](err); is {
 		failure.Message = "A draw of the parameters makes the model invalid, so narrow their distributions. " + failure.Message
 		return failure
 	}
@@ -58,7 +74,7 @@ func (d *draws) at(x draw) (*plan.Model, error) {
 	}
 	const drawing = 1000
 	d.Budget.Spend(drawing * int64(len(d.Nodes)))
-	return d.At(d.latest)
+	return d.At(d.latest), nil
 }
 
 // extend stacks draws until there are so many, or it has used its share of what is left of the limits. It takes at least two.

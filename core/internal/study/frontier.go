@@ -20,10 +20,7 @@ import (
 func Frontier(ctx context.Context, m *plan.Model, o query.FrontierOptions) (*query.Hull, error) {
 	o.Options = subsolve.WithEffort(o.Options, 3)
 	// The frontier sets the weights itself, so it needs no value for a price.
-	m, err := m.Weighted(nil)
-	if err != nil {
-		return nil, err
-	}
+	m = m.Weighted(nil)
 	s, err := newPlainStudy(ctx, m, o.Options, "frontier")
 	if err != nil {
 		return nil, err
@@ -131,10 +128,7 @@ func (f *frontier) solveBetween(gap [2]*vertex, work int64) error {
 	} else if gap[0] != nil {
 		onCost, onEffect = 0, 1
 	}
-	m, err := f.weighted(f.Model, onCost, onEffect)
-	if err != nil {
-		return err
-	}
+	m := f.weighted(f.Model, onCost, onEffect)
 	o := f.Within(0.95)
 	if o.WorkLimit = max(min(work, f.Budget.Left()), 1); from != nil {
 		o.Start = from.strategy

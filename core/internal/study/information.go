@@ -49,7 +49,7 @@ func RankObservations(ctx context.Context, m *plan.Model, decision string, o que
 	}
 	if o.Nodes == nil {
 		for i, n := range q.Nodes {
-			if v := q.Var(i); n.Type != model.Utility && !q.affected[q.Drawn.At(v)] && q.tells(v) {
+			if v := q.Var(i); n.Type != model.Utility && !n.IsHidden() && !q.affected[q.Drawn.At(v)] && q.tells(v) {
 				nodes = append(nodes, v)
 			}
 		}

@@ -31,8 +31,9 @@ func (v *survey) valuesOfLearning(ofAll query.Estimate) (values []query.Paramete
 
 func (v *survey) gainsOfLearning(k int) []float64 {
 	order := byDraw(v.Count, func(i int) int { return i })
-	lean.Sort(order, func(i, j int) int { return cmp.Compare(v.pool[i].values[k], v.pool[j].values[k]) })
-	x := byDraw(v.Count, func(i int) float64 { return v.pool[order[i]].values[k] })
+	values := byDraw(v.Count, func(i int) float64 { return v.valueAt(v.pool[i], k) })
+	lean.Sort(order, func(i, j int) int { return cmp.Compare(values[i], values[j]) })
+	x := byDraw(v.Count, func(i int) float64 { return values[order[i]] })
 	hopes, gains, fitted := make([]float64, v.Count), make([]float64, v.Count), make([]float64, v.Count)
 	for _, c := range v.contenders[1:] {
 		leads := byDraw(v.Count, func(i int) float64 { return c.total[order[i]] - v.contenders[0].total[order[i]] })

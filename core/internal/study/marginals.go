@@ -23,7 +23,7 @@ func Marginals(ctx context.Context, m *plan.Model, o query.MarginalsOptions) (*q
 	if err != nil {
 		return nil, err
 	}
-	beliefs.Moments = momentsOf(c.Names(), beliefs.Marginals, func(p float64) float64 { return p })
+	beliefs.Moments = momentsOf(c.Checked, beliefs.Marginals, func(p float64) float64 { return p })
 	return beliefs, nil
 }
 

@@ -4,19 +4,17 @@ import (
 	"limid/core/model"
 	"limid/core/query"
 	"math"
-	"strconv"
-	"strings"
 )
 
 // momentsOf has the mean and the spread of each node whose states all read as numbers.
-func momentsOf[Share any](names model.Names, marginals map[string][]Share, probability func(Share) float64) map[string]query.Moments {
+func momentsOf[Share any](c *model.Checked, marginals map[string][]Share, probability func(Share) float64) map[string]query.Moments {
 	moments, numbers := map[string]query.Moments{}, map[*string][]float64{}
 	for name, shares := range marginals {
 		// The steps of a node share their states, which are read once.
-		states := names.Node(name).States
+		states := c.Names().Node(name).States
 		values, isRead := numbers[&states[0]]
 		if !isRead {
-			values = numbersIn(states)
+			values = c.Numbers(name)
 			numbers[&states[0]] = values
 		}
 		if values == nil {
@@ -34,17 +32,4 @@ func momentsOf[Share any](names model.Names, marginals map[string][]Share, proba
 		moments[name] = m
 	}
 	return moments
-}
-
-// numbersIn gives nil unless every state is a decimal number.
-func numbersIn(states []string) []float64 {
-	values := make([]float64, len(states))
-	for k, state := range states {
-		value, err := strconv.ParseFloat(state, 64)
-		if err != nil || strings.Trim(state, "0123456789+-.eE") != "" {
-			return nil
-		}
-		values[k] = value
-	}
-	return values
 }

@@ -10,6 +10,23 @@ import (
 	"limid/core/query"
 )
 
+// namedEntries is one parameter, or each number of a list where more than one may be varied.
+func (s *study) namedEntries(p query.Parameter, path string, most int) (entries []entry, err error) {
+	for list := p.Name; most > 1 && len(entries) <= most; {
+		p.Name = model.ElementName(list, len(entries))
+		e, err := s.parameter(p, path)
+		if p.Name = list; err != nil {
+			break
+		}
+		entries = append(entries, e)
+	}
+	if entries != nil {
+		return entries, nil
+	}
+	e, err := s.parameter(p, path)
+	return []entry{e}, err
+}
+
 // parameter finds one of the model's named parameters.
 func (s *study) parameter(p query.Parameter, path string) (entry, error) {
 	k, known := s.Parameter(p.Name)
@@ -21,19 +38,23 @@ func (s *study) parameter(p query.Parameter, path string) (entry, error) {
 	case r != nil && !(r.From < r.To && r.To-r.From < math.Inf(1)):
 		return entry{}, solver.InvalidOption(path+"from", "%s needs a finite range, with from below to (%sfrom).", model.Label(p.Name), path)
 	}
+	if s.DiffersByStep(k) {
+		return entry{}, solver.InvalidOption(path+"parameter", "%s differs from step to step, so it has no one value to vary. Vary a parameter that it is derived from (%sparameter).", model.Label(p.Name), path)
+	}
 	inProbabilities, isLinear := s.Dependence(k)
 	return entry{name: p.Name, value: s.Values[k], isProbability: inProbabilities, isCurved: !isLinear}, nil
 }
 
 // rangeOf is the middle 95% of a named parameter's distribution, or else a share of its size either way. The model stays valid within it.
 func (s *study) rangeOf(e entry, spread float64) query.Range {
-	k, _ := s.Parameter(e.name)
-	if !s.isUncertain(k) {
+	priors := s.Priors(s.Options.Values)
+	k := slices.IndexFunc(priors, func(p model.Prior) bool { return p.Name == e.name })
+	if k < 0 {
 		reach := spread * s.leeway(e, math.Abs(e.value), -1, 1)
 		return query.Range{From: e.value - reach, To: e.value + reach}
 	}
 	var ends [2]float64
-	ends[0], ends[1] = middle(&s.Written.Parameters[k])
+	ends[0], ends[1] = priors[k].Marginal.Quantile(0.025), priors[k].Marginal.Quantile(0.975)
 	for i, end := range ends {
 		if distance, sign := math.Abs(end-e.value), math.Copysign(1, end-e.value); !s.fits(e, end) {
 			ends[i] = e.value + float64(sign*s.leeway(e, distance, sign))
@@ -42,13 +63,8 @@ func (s *study) rangeOf(e entry, spread float64) query.Range {
 	return query.Range{From: ends[0], To: ends[1]}
 }
 
-func (s *study) isUncertain(parameter int) bool {
-	_, isGiven := s.Options.Values[s.Written.Parameters[parameter].Name]
-	return !isGiven && s.Written.Parameters[parameter].Distribution != ""
-}
-
 func (s *study) fits(e entry, value float64) bool {
-	s.Budget.Spend(s.redoing())
+	s.Budget.Spend(s.RecomputeWork())
 	_, err := s.Checked.With(map[string]float64{e.name: value})
 	return err == nil
 }

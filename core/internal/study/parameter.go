@@ -29,8 +29,7 @@ type entry struct {
 // leaves out matches any. It stops after more than the given number.
 func (s *study) entries(p query.Parameter, path string, most int) ([]entry, error) {
 	if p.Name != "" {
-		e, err := s.parameter(p, path)
-		return []entry{e}, err
+		return s.namedEntries(p, path, most)
 	}
 	if s.IsEndless() {
 		return nil, solver.InvalidOption(path+"node", `An endless model cannot vary one entry of a table yet. Give that entry a name in "parameters", and vary that (%snode).`, path)
@@ -90,6 +89,9 @@ func (s *study) locate(i int, p query.Parameter, path string) (given []int, stat
 	if n.Type == model.Decision {
 		return refuse("node", "is a decision, and has no numbers to vary", " Name a chance node or a utility.")
 	}
+	if s.HasFormula(i) {
+		return refuse("node", "has a formula, and no table to vary", ` Give a number in it a name in "parameters", and vary that.`)
+	}
 	given = slices.Repeat([]int{-1}, len(n.Parents))
 	for _, parent := range lean.Keys(p.Given) {
 		k := slices.Index(n.Parents, parent)
@@ -145,7 +147,7 @@ func (s *study) named(e entry) query.Parameter {
 // of its row keep their proportions, or share alike if they were all zero.
 func (s *study) varied(e entry, value float64) (*plan.Model, error) {
 	if e.name != "" {
-		s.Budget.Spend(s.redoing() + 2000*int64(len(s.Nodes)))
+		s.Budget.Spend(s.RecomputeWork() + 2000*int64(len(s.Nodes)))
 		return s.With(map[string]float64{e.name: value})
 	}
 	return s.variant(e.node, func(n *model.Node) { e.set(n, value) })

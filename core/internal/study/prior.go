@@ -3,7 +3,6 @@ package study
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"limid/core/model"
 )
@@ -25,6 +24,10 @@ func variate(p *model.Parameter, random *rand.Rand) float64 {
 		return a + float64(b*random.NormFloat64())
 	case model.Lognormal:
 		return math.Exp(a + float64(b*random.NormFloat64()))
+	case model.Triangular:
+		// A mixture of the lesser and the greater of two uniform numbers (Stein and Keblis 2009).
+		x, y := random.Float64(), random.Float64()
+		return a + float64((b-p.Likeliest)*min(x, y)) + float64((p.Likeliest-a)*max(x, y))
 	}
 	return a + float64((b-a)*random.Float64())
 }
@@ -53,7 +56,7 @@ func unbounded(p *model.Parameter, x float64) float64 {
 	switch p.Distribution {
 	case model.Beta:
 		return math.Log(x / (1 - x))
-	case model.Uniform:
+	case model.Uniform, model.Triangular:
 		return math.Log((x - p.Arguments[0]) / (p.Arguments[1] - x))
 	case model.Normal:
 		return x
@@ -65,7 +68,7 @@ func bounded(p *model.Parameter, u float64) float64 {
 	switch p.Distribution {
 	case model.Beta:
 		return 1 / (1 + exp(-u))
-	case model.Uniform:
+	case model.Uniform, model.Triangular:
 		return p.Arguments[0] + (p.Arguments[1]-p.Arguments[0])/(1+exp(-u))
 	case model.Normal:
 		return u
@@ -83,33 +86,13 @@ func logDensity(p *model.Parameter, u float64) float64 {
 		return -(u - a) / b * ((u - a) / b) / 2
 	case model.Uniform:
 		a, b = 1, 1
+	case model.Triangular:
+		// Times the uniform's density is the height of the triangle.
+		rising, falling := 1/((1+exp(-u))*(p.Likeliest-a)), 1/((1+exp(u))*(b-p.Likeliest))
+		return logDensity(&model.Parameter{Distribution: model.Uniform}, u) + math.Log(min(rising, falling))
 	}
 	return float64(a*min(u, 0)) - float64(b*max(u, 0)) - float64((a+b)*math.Log(1+exp(-math.Abs(u))))
 }
 
 // exp gives the same bits on every host, unlike math.Exp.
 func exp(x float64) float64 { return math.Exp2(x * math.Log2E) }
-
-// middle is the range that has all but 2.5% of a distribution on either side. It sums the density over a grid.
-func middle(p *model.Parameter) (from, to float64) {
-	const cells, tail, negligible = 4000, 0.025, 20
-	a, b := p.Arguments[0], p.Arguments[1]
-	mode := map[model.Distribution]float64{model.Beta: math.Log(a / b), model.Gamma: math.Log(a * b), model.Normal: a, model.Lognormal: a}[p.Distribution]
-	top, sum := logDensity(p, mode), 0.0
-	var edges, below []float64
-	for _, reach := range []float64{-1e-300, 1e-300} {
-		for top-logDensity(p, mode+reach) < negligible {
-			reach *= 2
-		}
-		for i := range cells {
-			left := mode + min(reach, 0) + math.Abs(reach)/cells*float64(i)
-			edges, below = append(edges, left), append(below, sum)
-			sum += float64(math.Abs(reach) * exp(logDensity(p, left+math.Abs(reach)/cells/2)-top))
-		}
-	}
-	quantile := func(share float64) float64 {
-		i, _ := slices.BinarySearch(below[:len(below)-1], share*sum)
-		return bounded(p, edges[i-1]+(share*sum-below[i-1])/(below[i]-below[i-1])*(edges[i]-edges[i-1]))
-	}
-	return quantile(tail), quantile(1 - tail)
-}

@@ -77,17 +77,6 @@ func (s *study) variant(node int, change func(*model.Node)) (*plan.Model, error)
 	return s.Variant(&source)
 }
 
-// redoing is the work of computing the model's expressions anew.
-func (s *study) redoing() (work int64) {
-	for i := range s.Nodes {
-		n := &s.Written.Nodes[s.Origin(i).Node]
-		if work += 200; n.Expressions != nil {
-			work += int64(5*len(n.Table) + 200*len(n.Expressions))
-		}
-	}
-	return work
-}
-
 // solve gives one solve a share of what is left of the limits.
 func (s *study) solve(by subsolve.Solver, m *plan.Model, share float64) (*query.Solution, error) {
 	return s.solveFrom(s.Options.Start, by, m, share)

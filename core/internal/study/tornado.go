@@ -61,7 +61,9 @@ func Tornado(ctx context.Context, m *plan.Model, o query.TornadoOptions) (*query
 func (s *study) ranged(parameters []query.Parameter, spread float64) (all []entry, err error) {
 	if parameters == nil {
 		for _, p := range s.Written.Parameters {
-			parameters = append(parameters, query.Parameter{Name: p.Name})
+			if p.Expression == "" && (p.List == nil || p.Distribution != "") {
+				parameters = append(parameters, query.Parameter{Name: p.Name})
+			}
 		}
 	}
 	if parameters == nil && !s.IsEndless() {
@@ -70,8 +72,8 @@ func (s *study) ranged(parameters []query.Parameter, spread float64) (all []entr
 		}
 	}
 	if parameters == nil {
-		for _, n := range s.Nodes {
-			if n.Type != model.Decision && len(n.States) != 1 {
+		for i, n := range s.Nodes {
+			if n.Type != model.Decision && len(n.States) != 1 && !s.HasFormula(i) {
 				parameters = append(parameters, query.Parameter{Node: n.Name})
 			}
 		}

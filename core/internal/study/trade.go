@@ -34,7 +34,7 @@ func (s *study) findTrade(cost, effect string) (t trade, err error) {
 }
 
 // weighted is a model in which only these two count.
-func (t trade) weighted(m *plan.Model, onCost, onEffect float64) (*plan.Model, error) {
+func (t trade) weighted(m *plan.Model, onCost, onEffect float64) *plan.Model {
 	weights := make([]float64, len(m.Criteria))
 	weights[t.criteria[0]], weights[t.criteria[1]] = -onCost*t.signs[0], onEffect*t.signs[1]
 	return m.Weighted(weights)

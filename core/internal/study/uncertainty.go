@@ -153,13 +153,8 @@ func (s *study) withheld(r *query.Prospects, wanted int) *query.Prospects {
 }
 
 // uncertain lists the parameters to draw.
-func (s *study) uncertain() (parameters []int, err error) {
-	for k := range s.Written.Parameters {
-		if s.isUncertain(k) {
-			parameters = append(parameters, k)
-		}
-	}
-	if parameters == nil {
+func (s *study) uncertain() (parameters []model.Prior, err error) {
+	if parameters = s.Priors(s.Options.Values); parameters == nil {
 		err = &model.Error{Code: model.InvalidModel, Path: "parameters", Message: `There is nothing to draw. Give a parameter a distribution, as in { "value": 0.5, "beta": [50, 50] }, and leave it out of values (parameters).`}
 	}
 	return parameters, err

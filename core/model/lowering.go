@@ -1,0 +1,488 @@
+package model
+
+import (
+	"cmp"
+	"limid/internal/lean"
+	"math"
+	"slices"
+	"strconv"
+)
+
+// Lowering gives each part of a formula that takes few values a hidden node of its own, so that no table is over all the parents
+// at once. "Stock + Order" is then one node, which the next stock, the cost and the allowed orders all read. A utility that is a
+// sum becomes several. No hidden chance node depends on a parameter or the step, so the graph is the same at any values.
+
+// A form is what a model is checked for.
+type form byte
+
+const (
+	// opening writes out a few steps, and holds a certain node as a state for each row.
+	opening form = iota
+	// whole writes out all steps, and every table in full.
+	whole
+	// flat is whole, with no hidden node where a table fits without.
+	flat
+)
+
+// unlowered is the size up to which a formula's table is over its parents as they are.
+var unlowered = [...]int{opening: 1 << 10, whole: 1 << 14, flat: 1 << 22}
+
+const (
+	// MaxFormulaRows is the most rows of one table that a formula is worked out for, and MaxFormulaCells the most of all.
+	MaxFormulaRows, MaxFormulaCells = 1 << 24, 1 << 27
+	// mostValues is the most that a part may take.
+	mostValues = 1 << 16
+)
+
+type lowering struct {
+	*Checked
+	// reads has the input for each index of a term, while that is being lowered.
+	reads   []input
+	indices map[input]int32
+	// parts has those that were tried, by their terms. It has nil for one whose values are too many.
+	parts map[string]*quantity
+	// repeats is that of the node in hand.
+	repeats bool
+	work    int
+}
+
+// IsHidden reports whether a node stands for a part of another's formula. No result speaks of it.
+func (n *Node) IsHidden() bool { return n.isHidden }
+
+// lower parses the formulas, and gives the written model their hidden nodes after its own.
+func (c *Checked) lower() *Error {
+	var formulas []*formula
+	err := c.eachSheet(func(s *sheet) *Error {
+		if s.writtenFormula() == nil {
+			return nil
+		}
+		f, err := c.parseFormula(s.node, s.isFirst, s.parents)
+		formulas = append(formulas, f)
+		return err
+	})
+	if err != nil || formulas == nil {
+		return err
+	}
+	c.isWide = slices.ContainsFunc(formulas, func(f *formula) bool { return f.entries(f.inputs) > unlowered[flat] })
+	if c.form == opening && !c.HasOpening() {
+		c.form = whole
+	}
+	c.Model = new(*c.Model)
+	c.Written, c.Nodes = c.Model, slices.Clone(c.Nodes)
+	l := lowering{Checked: c, indices: map[input]int32{}, parts: map[string]*quantity{}}
+	l.rank()
+	for _, f := range formulas {
+		if err := l.add(f); err != nil {
+			return err
+		}
+	}
+	return c.checkCellCount()
+}
+
+// rank puts first what comes once, then the decisions and what they see. In a sum, those are added up before chance takes its turn.
+func (l *lowering) rank() {
+	for i, q := range l.quantities {
+		if q.rank = i; q.repeats || l.Steps == 0 {
+			q.rank += 2 * MaxNodes
+		}
+	}
+	for i := range l.Nodes {
+		for _, seen := range append(slices.Clip(l.Parents[i]), i) {
+			if q := l.quantities[seen]; l.Nodes[i].Type == Decision && q != nil && q.rank >= 2*MaxNodes {
+				q.rank -= MaxNodes
+			}
+		}
+	}
+}
+
+// entries is the size of the formula's table over some inputs, written in full.
+func (f *formula) entries(inputs []input) int {
+	if n := &f.Nodes[f.node]; n.Type == Chance {
+		return Times(cellsOf(inputs), len(n.States))
+	}
+	return cellsOf(inputs)
+}
+
+// add lowers one formula, and gives it to its node.
+func (l *lowering) add(f *formula) *Error {
+	n := &l.Nodes[f.node]
+	if l.repeats = n.Repeats; n.Type == Chance {
+		l.quantityOf(f.node)
+	}
+	terms := make([]*term, len(f.terms))
+	for k, t := range f.terms {
+		terms[k] = t.reading(func(k int32) int32 { return l.index(f.listed[k]) })
+	}
+	pieces := []*formula{l.over(f, terms)}
+	if isLarge := f.entries(f.listed) > unlowered[l.form]; isLarge && n.Type == Utility && !f.isFirst {
+		pieces = l.split(f, terms[0])
+	} else if isLarge {
+		pieces[0] = l.narrowed(f, terms)
+	}
+	for k, piece := range pieces {
+		rows := cellsOf(piece.inputs)
+		if n.Type == Decision {
+			rows = max(rows, cellsOf(f.listed)/4)
+		} else if f.Distribution != "" {
+			rows = Times(piece.entries(piece.inputs), 4)
+		}
+		if l.work += rows; rows > MaxFormulaRows || l.work > MaxFormulaCells {
+			return f.failure(TooLarge, "has too many cases to work through: "+shape(l.sheet(f.node, f.isFirst).axes()), " Use fewer states, or work it out in several nodes.")
+		}
+		l.give(piece, k > 0)
+	}
+	return nil
+}
+
+func (l *lowering) index(in input) int32 {
+	if _, met := l.indices[in]; !met {
+		l.indices[in], l.reads = int32(len(l.reads)), append(l.reads, in)
+	}
+	return l.indices[in]
+}
+
+// inputsOf lists what some terms read. Those of the step before come first.
+func (l *lowering) inputsOf(terms ...*term) []input {
+	var lists [2][]input
+	for _, t := range terms {
+		t.has(func(t *term) bool {
+			if t.op == opParent {
+				if in, k := l.reads[t.index], int(truth(!l.reads[t.index].isPrevious)); !slices.Contains(lists[k], in) {
+					lists[k] = append(lists[k], in)
+				}
+			}
+			return false
+		})
+	}
+	return append(lists[0], lists[1]...)
+}
+
+// over is a formula with other terms. A chance node keeps the parents that it does not read, since a path through it gives recall.
+func (l *lowering) over(f *formula, terms []*term) *formula {
+	piece := *f
+	piece.inputs, piece.terms = l.inputsOf(terms...), nil
+	for k, in := range f.listed {
+		isRead := func(t *term) bool { return t.has(func(t *term) bool { return t.op == opParent && int(t.index) == k }) }
+		if l.Nodes[f.node].Type == Chance && !slices.ContainsFunc(f.terms, isRead) {
+			piece.inputs = slices.Insert(piece.inputs, len(piece.inputs)*int(truth(!in.isPrevious)), in)
+		}
+	}
+	if len(piece.inputs) == len(f.listed) && covers(f.listed, piece.inputs) {
+		piece.inputs = f.listed
+	}
+	for _, t := range terms {
+		piece.terms = append(piece.terms, l.local(t, piece.inputs))
+	}
+	return &piece
+}
+
+func (l *lowering) local(t *term, inputs []input) *term {
+	return t.reading(func(k int32) int32 { return int32(slices.Index(inputs, l.reads[k])) })
+}
+
+func covers(all, some []input) bool {
+	return !slices.ContainsFunc(some, func(in input) bool { return !slices.Contains(all, in) })
+}
+
+// narrowed is a formula over its parts, if that is the smaller. Written in full, a part takes an entry for each of its values.
+func (l *lowering) narrowed(f *formula, terms []*term) *formula {
+	narrow := slices.Clone(terms)
+	for k, t := range terms {
+		narrow[k] = l.narrow(t)
+	}
+	plain, lowered := l.over(f, terms), l.over(f, narrow)
+	size := f.entries(lowered.inputs)
+	if l.form != opening && l.Nodes[f.node].Type != Decision {
+		size += newEntries(lowered.inputs)
+	}
+	if size > f.entries(plain.inputs) {
+		return plain
+	}
+	return lowered
+}
+
+func newEntries(inputs []input) (entries int) {
+	for _, in := range inputs {
+		if in.node < 0 {
+			entries = min(entries+Times(len(in.codes), len(in.values))+newEntries(in.inputs), MaxCells)
+		}
+	}
+	return entries
+}
+
+// split gives a utility one formula for each of its addends, but joins those that another's inputs cover.
+func (l *lowering) split(f *formula, t *term) (pieces []*formula) {
+	type group struct {
+		sum    *term
+		inputs []input
+	}
+	var addends, groups []group
+	for _, a := range t.addends(nil, false, true) {
+		addends = append(addends, group{a.signed(), l.inputsOf(l.narrow(a.signed()))})
+	}
+	lean.Sort(addends, func(a, b group) int { return len(b.inputs) - len(a.inputs) })
+	for _, a := range addends {
+		if k := slices.IndexFunc(groups, func(g group) bool { return covers(g.inputs, a.inputs) }); k >= 0 {
+			groups[k].sum = addend{term: a.sum, at: a.sum.at}.after(groups[k].sum)
+		} else {
+			groups = append(groups, a)
+		}
+	}
+	for _, g := range groups {
+		pieces = append(pieces, l.narrowed(f, []*term{g.sum}))
+	}
+	return pieces
+}
+
+// narrow is a term that reads parts in place of some of its own.
+func (l *lowering) narrow(t *term) *term {
+	inputs := l.inputsOf(t)
+	if len(inputs) < 2 {
+		return t
+	}
+	var narrow *term
+	if t.op == opAdd || t.op == opSubtract {
+		narrow = l.narrowSum(t)
+	} else {
+		narrow = new(*t)
+		narrow.args = slices.Clone(t.args)
+		for k, arg := range t.args {
+			narrow.args[k] = l.narrow(arg)
+		}
+		narrow = l.joined(narrow)
+	}
+	if cellsOf(l.inputsOf(narrow)) > cellsOf(inputs) {
+		return l.part(t)
+	}
+	return narrow
+}
+
+// joined takes a term whose arguments are narrow. Where it reads several inputs, it makes a part of each argument and then of itself.
+func (l *lowering) joined(t *term) *term {
+	all := l.inputsOf(t)
+	if len(all) < 2 {
+		return t
+	}
+	apart := *t
+	apart.args = slices.Clone(t.args)
+	for k, arg := range t.args {
+		if len(l.inputsOf(arg)) < len(all) {
+			apart.args[k] = l.part(arg)
+		}
+	}
+	if cellsOf(l.inputsOf(&apart)) < cellsOf(all) {
+		t = &apart
+	}
+	return l.part(t)
+}
+
+// narrowSum adds up in a fixed order, from a positive first addend, so that sums which are written differently share their parts.
+func (l *lowering) narrowSum(t *term) *term {
+	addends := t.addends(nil, false, false)
+	rankOf := func(a addend) (rank int) {
+		inputs := l.inputsOf(a.term)
+		for _, in := range inputs {
+			if own := in.rank; in.isPrevious {
+				rank = max(rank, own)
+			} else {
+				rank = max(rank, own+int(truth(in.repeats))*4*MaxNodes)
+			}
+		}
+		if inputs == nil || !l.isFixed(a.term) {
+			return math.MaxInt32
+		}
+		return rank
+	}
+	for k := range addends {
+		addends[k].term = l.narrow(addends[k].term)
+	}
+	lean.Sort(addends, func(a, b addend) int { return cmp.Compare(rankOf(a), rankOf(b)) })
+	first, sum := addends[0], addends[0].term
+	for _, a := range addends[1:] {
+		a.isNegative = a.isNegative != first.isNegative
+		sum = l.joined(a.after(sum))
+	}
+	first.term = sum
+	return first.signed()
+}
+
+// isFixed reports whether a term depends on no parameter and no step.
+func (l *lowering) isFixed(t *term) bool {
+	return !t.has(func(t *term) bool {
+		return t.slot != nil || t.op == opStep || t.op == opParent && l.reads[t.index].points != nil
+	})
+}
+
+// part is a term that reads one input in place of another term, where that takes few values. Otherwise it is the same term.
+func (l *lowering) part(t *term) *term {
+	inputs := l.inputsOf(t)
+	if t.op == opParent || inputs == nil || !l.isFixed(t) {
+		return t
+	}
+	// What reads only the step before is worked out in that step.
+	own, isPrevious := t, inputs[0].isPrevious && !slices.ContainsFunc(inputs, func(in input) bool { return in.repeats && !in.isPrevious })
+	if isPrevious {
+		own = t.reading(func(k int32) int32 { return l.index(input{quantity: l.reads[k].quantity}) })
+		inputs = l.inputsOf(own)
+	}
+	repeats := l.repeats && slices.ContainsFunc(inputs, func(in input) bool { return in.repeats })
+	key := string(own.appendKey(strconv.AppendBool(nil, repeats)))
+	q, met := l.parts[key]
+	if cells := cellsOf(inputs); !met && cells <= MaxFormulaRows && l.work+cells <= MaxFormulaCells/2 {
+		q, l.work = newPart(l.local(own, inputs), inputs, repeats), l.work+cells
+		// A fault has its place in the text of one formula.
+		if q == nil || !slices.ContainsFunc(q.values, isFault) {
+			l.parts[key] = q
+		}
+	}
+	if q == nil {
+		return t
+	}
+	return &term{op: opParent, at: t.at, index: l.index(input{q, isPrevious})}
+}
+
+// newPart works a term out for each combination of its inputs. It gives up where the values are not much fewer than those.
+func newPart(t *term, inputs []input, repeats bool) *quantity {
+	cells := cellsOf(inputs)
+	q := &quantity{node: -1, repeats: repeats, inputs: inputs, codes: make([]int32, cells)}
+	var axes [][]float64
+	for _, in := range inputs {
+		axes, q.rank = append(axes, in.values), max(q.rank, in.rank)
+	}
+	last, s := len(axes)-1, &setting{parents: make([]float64, len(axes))}
+	row, codes := make([]float64, len(axes[last])), q.codes
+	values := census{whole: make([]int32, min(2*cells, mostValues)), others: map[uint64]int32{}}
+	// Most large parts add or subtract two whole numbers, which needs no walk of the term.
+	isPlainSum := (t.op == opAdd || t.op == opSubtract) && t.args[0].op == opParent && t.args[1].op == opParent && t.args[0].index == 0 &&
+		!slices.ContainsFunc(slices.Concat(axes...), func(x float64) bool { return x != float64(int32(x)) })
+	fits := eachRow(axes[:last], s.parents, func() bool {
+		if a, sign := s.parents[0], 1-2*truth(t.op == opSubtract); isPlainSum && last == 1 {
+			for k, b := range axes[last] {
+				row[k] = a + sign*b
+			}
+		} else {
+			for k, b := range axes[last] {
+				s.parents[last] = b
+				row[k] = t.run(s)
+			}
+		}
+		values.number(row, codes)
+		codes = codes[len(row):]
+		return len(values.met) <= min(cells*3/4, mostValues)
+	})
+	if q.values = values.met; !fits {
+		return nil
+	}
+	return q
+}
+
+// A census counts values in the order in which they are met.
+type census struct {
+	met []float64
+	// whole has one more than the number of each small whole value, from the middle. A map has the others, by their bits.
+	whole  []int32
+	others map[uint64]int32
+}
+
+func (n *census) number(values []float64, numbers []int32) {
+	whole, middle := n.whole, int64(len(n.whole)/2)
+	for k, x := range values {
+		at := int64(x)
+		if at += middle; float64(at-middle) != x || uint64(at) >= uint64(len(whole)) {
+			numbers[k] = n.other(tidy(x))
+		} else if numbers[k] = whole[at] - 1; whole[at] == 0 {
+			numbers[k] = n.other(tidy(x))
+			whole[at] = numbers[k] + 1
+		}
+	}
+}
+
+func (n *census) other(x float64) int32 {
+	number, met := n.others[math.Float64bits(x)]
+	if !met {
+		number, n.met = int32(len(n.met)), append(n.met, x)
+		n.others[math.Float64bits(x)] = number
+	}
+	return number
+}
+
+// give makes a formula that of its node, or of a hidden utility beside it.
+func (l *lowering) give(f *formula, isBeside bool) {
+	i, owner := f.node, l.Nodes[f.node]
+	if owner.Type != Decision {
+		for _, in := range f.inputs {
+			l.place(in.quantity, &owner)
+		}
+	}
+	if isBeside {
+		i = l.hide(Node{Type: Utility, Criterion: owner.Criterion, Repeats: owner.Repeats}, &owner)
+		if owner.First != nil {
+			l.Nodes[i].First = &First{Absent: true}
+		}
+	}
+	n := &l.Nodes[i]
+	if n.First != nil && n.First.parents == nil {
+		n.First = new(*n.First)
+		n.First.parents = append([]int{}, l.firstParents(i)...)
+	}
+	switch {
+	case f.isFirst && n.Type != Decision:
+		n.First.formula, n.First.parents = f, nodesOf(f.inputs)
+	case f.isFirst:
+		n.First.formula = f
+	case n.Type != Decision:
+		l.link(i, f.inputs)
+		fallthrough
+	default:
+		n.formula = f
+	}
+}
+
+func nodesOf(inputs []input) []int {
+	nodes := make([]int, len(inputs))
+	for k, in := range inputs {
+		nodes[k] = in.node
+	}
+	return nodes
+}
+
+// place gives a part its hidden node, unless it has one.
+func (l *lowering) place(q *quantity, owner *Node) {
+	if q.node >= 0 {
+		return
+	}
+	n := Node{Type: Chance, Repeats: q.repeats, States: make([]string, len(q.values))}
+	for _, in := range q.inputs {
+		if l.place(in.quantity, owner); q.repeats && (in.isPrevious || l.Nodes[in.node].startsLate()) {
+			n.First = &First{Absent: true}
+		}
+	}
+	for k := range n.States {
+		n.States[k] = "v" + strconv.Itoa(k)
+	}
+	n.Table, n.Sparse = certainly(q.codes, len(q.values))
+	q.node = l.hide(n, owner)
+	l.link(q.node, q.inputs)
+}
+
+func (l *lowering) hide(n Node, owner *Node) int {
+	n.Name, n.isHidden = owner.Name+"_part"+strconv.Itoa(len(l.Nodes)-len(l.Source.Nodes)+1), true
+	for _, taken := l.Index[n.Name]; taken; _, taken = l.Index[n.Name] {
+		n.Name += "_"
+	}
+	l.Nodes, l.Parents = append(l.Nodes, n), append(l.Parents, nil)
+	return len(l.Nodes) - 1
+}
+
+// link makes some inputs a node's parents.
+func (l *lowering) link(i int, inputs []input) {
+	n := &l.Nodes[i]
+	n.Previous, n.Parents, l.Parents[i] = nil, nil, nodesOf(inputs)
+	for _, in := range inputs {
+		if in.isPrevious {
+			n.Previous = append(n.Previous, l.Nodes[in.node].Name)
+		} else {
+			n.Parents = append(n.Parents, l.Nodes[in.node].Name)
+		}
+	}
+}
