@@ -95,7 +95,12 @@ function chance({ name, source }: Unrolled, { states, anyOutcome }: Named, input
   const domains = [...inputs.map((input) => input.states), states];
   const own = repeats && name === `${source.name}_0` ? (first ?? table) : table;
   // Only Go works out formulas and distributions.
-  if (typeof own === "string" || typeof own === "number" || (own === undefined && ("formula" in source || "distribution" in source))) return {};
+  if (
+    typeof own === "string" ||
+    typeof own === "number" ||
+    (own === undefined && ("formula" in source || "distribution" in source))
+  )
+    return {};
   const canBe =
     own === undefined ? inGate(source as GateNode, [...previous, ...parents], domains) : inTable(own, domains);
   return { inputs, outcomes: (seen) => anyOutcome.filter((state) => canBe(seen, state)) };

@@ -1,3 +1,4 @@
+import inventory from "../../../examples/inventory.json?raw";
 import machine from "../../../examples/machine.json?raw";
 import oil from "../../../examples/oil.json?raw";
 import screening from "../../../examples/screening.json?raw";
@@ -30,6 +31,7 @@ export const EXAMPLES: ({ name: string; text: string } & Partial<Settings>)[] = 
   { name: "Tiger", text: tiger, horizon: 3 },
   { name: "Long tiger", text: tiger, horizon: 40 },
   { name: "No end", text: machine },
+  { name: "Formulas", text: inventory },
   { name: "Frontier", text: therapies },
   { name: "Budget", text: screening, constraints: '[{ "criterion": "cost", "atMost": 7500 }]' },
 ];

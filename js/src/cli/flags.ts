@@ -34,7 +34,7 @@ const SECTIONS: Record<string, Row[]> = {
     ["tolerance SHARE", "number", OPTIMISING, "stop once the gap is within this share of the bound"],
     ["seed N", "number", OPTIMISING, ""],
     ["evidence NODE=STATE", "words", COMPUTING, "what has happened so far; may be repeated\nNODE=A,B is one of those, and NODE=A:0.8,B:0.2 gives likelihoods"],
-    ["values NAME=NUMBER", "words", ALL, "override a parameter of the model; may be repeated"],
+    ["values NAME=NUMBER", "words", ALL, "override a parameter, or a list with NAME=[1,2]; may be repeated"],
     ["start FILE", "word", SEARCHING, "a strategy, in JSON, that the result is no worse than"],
     ["fixed FILE", "word", COMPUTING, "policies, in JSON, that stay as they are"],
     ["constraints JSON", "json", WITH_GOALS, 'limits, such as [{"criterion": "cost", "atMost": 100}]'],
