@@ -2,11 +2,12 @@ package model
 
 import (
 	"cmp"
-	"limid/internal/lean"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"limid/internal/lean"
 )
 
 // reserved has the words that no parameter may be called. One that has the name of any other word takes its place.

@@ -2,10 +2,11 @@ package model
 
 import (
 	"cmp"
-	"limid/internal/lean"
 	"slices"
 	"strconv"
 	"strings"
+
+	"limid/internal/lean"
 )
 
 // EveryStep is the Step of a repeating node's own name.

@@ -2,10 +2,11 @@ package model
 
 import (
 	"cmp"
-	"limid/internal/lean"
 	"math"
 	"slices"
 	"strconv"
+
+	"limid/internal/lean"
 )
 
 // Lowering gives each part of a formula that takes few values a hidden node of its own, so that no table is over all the parents

@@ -94,7 +94,7 @@ func TestBadModelsAreNamed(t *testing.T) {
 		{after(`{"name": "A", "probs": []}`), "nodes[1].probs", `Did you mean "table"?`},
 		{after(`{"name": "A", "parent": []}`), "nodes[1].parent", `Did you mean "parents"?`},
 		{after(`{"name": "A", "type": "decision"}`), "nodes[1].states", "no states"},
-		{after(`{"name": "A", "type": "decision", "states": [0, 1]}`), "nodes[1].states[0]", "in quotes"},
+		{after(`{"name": "A", "type": "decision", "states": [true, false]}`), "nodes[1].states[0]", "in quotes"},
 		{after(`{"name": "A", "type": "decision", "states": ["a", "a"]}`), "nodes[1].states[1]", "twice"},
 		{after(`{"name": "A", "type": "decision", "states": ["a"], "table": [1]}`), "nodes[1].table", "a decision has no table"},
 		{after(`{"name": "A", "type": "decision", "states": ["a"], "parents": ["A"]}`), "nodes[1].parents[0]", "cycle, A → A"},

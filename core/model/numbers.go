@@ -2,11 +2,12 @@ package model
 
 import (
 	"cmp"
-	"limid/internal/lean"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
+
+	"limid/internal/lean"
 )
 
 // A Range stands for the states of a node that are the numbers From to To, a Stride apart.

@@ -2,10 +2,11 @@ package model
 
 import (
 	"cmp"
-	"limid/internal/lean"
 	"math"
 	"slices"
 	"strconv"
+
+	"limid/internal/lean"
 )
 
 // A Parameter is a named number or list of numbers, for expressions to use.

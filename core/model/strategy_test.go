@@ -52,7 +52,7 @@ func TestBadStrategiesAreNamed(t *testing.T) {
 	for _, c := range [][3]string{
 		{`[]`, "", "keyed by decision name"},
 		{`{"d": "wait"}`, "d", `Did you mean "D"?`},
-		{`{"D": 1}`, "D", "action's name"},
+		{`{"D": true}`, "D", "action's name"},
 		{`{"D": "rebot"}`, "D", `Did you mean "reboot"?`},
 		{`{"D": {"chose": "wait"}}`, "D.chose", `Did you mean "choose"?`},
 		{`{"D": {"observes": ["c"], "choose": "wait"}}`, "D.observes[0]", `observes "c"`},

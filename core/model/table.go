@@ -1,8 +1,9 @@
 package model
 
 import (
-	"limid/internal/lean"
 	"unsafe"
+
+	"limid/internal/lean"
 )
 
 // combinations counts the joint states of some variables, up to just past MaxCells.

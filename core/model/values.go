@@ -1,10 +1,11 @@
 package model
 
 import (
-	"limid/internal/lean"
 	"slices"
 	"strconv"
 	"strings"
+
+	"limid/internal/lean"
 )
 
 // ElementName is that of one number of a list parameter.

@@ -3,6 +3,11 @@ package plan
 import (
 	"cmp"
 	"errors"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
 	"limid/core/internal/budget"
 	"limid/core/internal/factor"
 	"limid/core/internal/kernel"
@@ -10,10 +15,6 @@ import (
 	"limid/core/model"
 	"limid/core/query"
 	"limid/internal/lean"
-	"maps"
-	"math"
-	"slices"
-	"strings"
 )
 
 // A Process is a problem as sparse operators, which hold a step that repeats once. Its Problem is of the model's opening.

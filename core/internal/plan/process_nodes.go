@@ -1,13 +1,14 @@
 package plan
 
 import (
+	"slices"
+
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
 	"limid/core/internal/kernel"
 	"limid/core/internal/process"
 	"limid/core/model"
 	"limid/internal/lean"
-	"slices"
 )
 
 // A translation lists the nodes of a process.

@@ -3,15 +3,16 @@ package plan
 import (
 	"cmp"
 	"errors"
+	"maps"
+	"slices"
+	"strings"
+
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
 	"limid/core/internal/method/mdp"
 	"limid/core/internal/process"
 	"limid/core/model"
 	"limid/internal/lean"
-	"maps"
-	"slices"
-	"strings"
 )
 
 // Runs lists the process's segments as they come, with the choices of some given policies. The other decisions are left open.

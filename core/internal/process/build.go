@@ -2,9 +2,10 @@ package process
 
 import (
 	"errors"
-	"limid/core/internal/budget"
 	"math"
 	"slices"
+
+	"limid/core/internal/budget"
 )
 
 // ErrTooWide is the failure of a process whose states are too many for the budget.

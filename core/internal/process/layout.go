@@ -2,9 +2,10 @@ package process
 
 import (
 	"cmp"
+	"slices"
+
 	"limid/core/internal/kernel"
 	"limid/internal/lean"
-	"slices"
 )
 
 // A Process is a diagram as a sequence of segments. The first has what comes before the first

@@ -6,10 +6,11 @@
 package process
 
 import (
-	"limid/core/internal/kernel"
 	"math"
 	"math/bits"
 	"slices"
+
+	"limid/core/internal/kernel"
 )
 
 // A Node is a chance variable, a decision, a finding or a utility. Its parents are indices of earlier nodes.

@@ -2,6 +2,9 @@ package study
 
 import (
 	"context"
+	"math"
+	"slices"
+
 	"limid/core/internal/analysis"
 	"limid/core/internal/budget"
 	"limid/core/internal/plan"
@@ -9,8 +12,6 @@ import (
 	"limid/core/internal/solver"
 	"limid/core/model"
 	"limid/core/query"
-	"math"
-	"slices"
 )
 
 // Marginals finds what the evidence says of some nodes, with no solve.

@@ -1,9 +1,10 @@
 package study
 
 import (
+	"math"
+
 	"limid/core/model"
 	"limid/core/query"
-	"math"
 )
 
 // momentsOf has the mean and the spread of each node whose states all read as numbers.

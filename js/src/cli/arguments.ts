@@ -144,7 +144,7 @@ function readJson(flag: string, text: string): unknown {
   }
 }
 
-function readParameter(text: string): [name: string, value: number] {
+function readParameter(text: string): [name: string, value: unknown] {
   const [, name, number] = /^([^=]+)=(.*\S.*)$/.exec(text) ?? [];
   if (number?.startsWith("[")) return [name, readJson("values", number)];
   if (!Number.isFinite(Number(number))) throw new UsageError(`--values needs NAME=NUMBER, not "${text}".`);
