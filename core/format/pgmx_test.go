@@ -167,3 +167,15 @@ func TestAValueThatIsRoundedAtSomeStepsOnlyIsRefused(t *testing.T) {
 		t.Error(e)
 	}
 }
+
+func TestCovariatesMayBeExpressions(t *testing.T) {
+	want := solve(t, parse(t, sample(t, "valve.pgmx"))).ExpectedUtility
+	for _, same := range []string{"{Wear [0]}", "sqrt(Wear [0]*Wear [0])", "log(exp(({Wear [0]}-1)*2))/2 + (1 &lt; 2 &amp;&amp; 3 > 2)"} {
+		if got := solve(t, parse(t, sample(t, "valve.pgmx", "Wear [0]", same))).ExpectedUtility; !near(got, want) {
+			t.Errorf("with %s the value is %v, want %v", same, got, want)
+		}
+	}
+	if got := solve(t, parse(t, sample(t, "valve.pgmx", "Wear [0]", "2*Wear [0]"))).ExpectedUtility; near(got, want) {
+		t.Error("twice the wear changes nothing")
+	}
+}

@@ -64,6 +64,20 @@ func (c *Checked) parse(text string, n *Node) (*term, *flaw) {
 	return parser{Checked: c, text: text, repeats: n.Repeats}.whole()
 }
 
+// Function parses an expression of some names, for a reader of files. It is nil where the text is none, and gives NaN where it has no value.
+func Function(text string, names []string) func(values []float64) float64 {
+	m := &Model{}
+	c := &Checked{Model: m, Written: m, vocabulary: &vocabulary{parameters: map[string]int{}, slots: make([]slot, len(names))}}
+	for k, name := range names {
+		c.Parameters, c.parameters[name] = append(c.Parameters, Parameter{Name: name}), k
+	}
+	t, flaw := parser{Checked: c, text: text}.whole()
+	if flaw != nil {
+		return nil
+	}
+	return func(values []float64) float64 { return t.run(&setting{values: values}) }
+}
+
 func (p parser) whole() (*term, *flaw) {
 	if len(p.text) > MaxExpression {
 		return nil, &flaw{code: TooLarge, problem: "is longer than " + count(MaxExpression, "byte") + ", which is the limit"}

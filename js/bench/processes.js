@@ -9,6 +9,7 @@ import { findPython } from "./support/python.js";
 const TURNS = 3;
 const DISCOUNT = 0.99;
 const SMALL = { mean: 20, cut: 60, most: 100, setup: 64, short: 9, discount: DISCOUNT };
+const LARGE = { ...SMALL, mean: 200, cut: 300, most: 1000, setup: 640 };
 
 /** @type {[builder: string, settings: object][]} */
 const MODELS = [
@@ -18,6 +19,11 @@ const MODELS = [
   ["inventory", { steps: "forever", discount: DISCOUNT }],
   ["inventory", { steps: "forever" }],
   ["inventory", { oneRule: true }],
+  ["inventory", { steps: "forever", form: "formulas" }],
+  ["inventory", { ...LARGE, steps: "forever", form: "formulas" }],
+  ["lostSales", { lead: 2 }],
+  ["lostSales", { lead: 3 }],
+  ["lostSales", { lead: 4 }],
   ["forest", {}],
   ["forest", { discount: 1 }],
   ["forest", { steps: 1000 }],
@@ -77,17 +83,43 @@ async function besidePeer(builders, python) {
       const reply = JSON.parse((await replies.next()).value);
       [theirs, value] = [Math.min(theirs, reply.milliseconds + (withBuilding ? reply.building : 0)), reply.value];
     }
-    rows.push([name, expectedUtility.toFixed(7), value.toFixed(7), ...[own, theirs, theirs / own].map((x) => rounded(x))]);
+    rows.push([
+      name,
+      expectedUtility.toFixed(7),
+      value.toFixed(7),
+      ...[own, theirs, theirs / own].map((x) => rounded(x)),
+    ]);
   }
   const both = ["policy_iteration", "modified_policy_iteration"];
   const stock = await compile(builders.inventory({ ...SMALL, steps: "forever" }));
-  await race("inventory, compiled", stock.solve, { kind: "inventory", arguments: SMALL, start: SMALL.cut, methods: both });
+  await race("inventory, compiled", stock.solve, {
+    kind: "inventory",
+    arguments: SMALL,
+    start: SMALL.cut,
+    methods: both,
+  });
+  for (const settings of [SMALL, LARGE]) {
+    const model = builders.inventory({ ...settings, steps: "forever", form: "formulas" });
+    // Its modified policy iteration takes thirty times as long on the large one.
+    const request = {
+      kind: "inventory",
+      arguments: settings,
+      start: settings.cut,
+      methods: both.slice(0, settings === SMALL ? 2 : 1),
+    };
+    await race(`inventory of ${settings.most} units, from the model`, () => solve(model), request, true);
+  }
   for (const size of [2000, 20000]) {
     const model = builders.garnet({ size, discount: DISCOUNT });
     const [rows, , rewards] = model.nodes.map((/** @type {{ table: unknown }} */ node) => node.table);
     const garnet = await compile(model);
     // Its policy iteration takes a thousand times as long here.
-    const request = { kind: "listed", arguments: { rewards, rows, discount: DISCOUNT }, start: 0, methods: both.slice(1) };
+    const request = {
+      kind: "listed",
+      arguments: { rewards, rows, discount: DISCOUNT },
+      start: 0,
+      methods: both.slice(1),
+    };
     await race(`garnet of ${size}, compiled`, garnet.solve, request);
     garnet.dispose();
   }

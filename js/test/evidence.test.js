@@ -48,7 +48,7 @@ test("wrong findings are refused by name", async () => {
   for (const [evidence, path, message] of [
     [{ Tset: "yes" }, "evidence.Tset", /Did you mean "Test"/],
     [{ Test: "yess" }, "evidence.Test", /Did you mean "yes"/],
-    [{ Test: 1 }, "evidence.Test", /name of a state/],
+    [{ Test: true }, "evidence.Test", /name of a state/],
     [["Test"], "evidence", /states by node/],
   ]) {
     await assert.rejects(solve({ ...oil(), evidence }), { code: "invalid_model", path, message });

@@ -45,7 +45,7 @@ test("functions read ranges, and a number will do for a state", async () => {
   assertClose((await evaluate(model, twice)).expectedUtility, 1.125);
   assertClose((await (await compile(model)).evaluate(twice)).expectedUtility, 1.125);
   assertClose((await evaluate(model, { D: 2 }, { evidence: { X: 0.5 } })).expectedUtility, 1);
-  const { strategy, moments } = await analyze(model, { evidence: { X: [0.5, 1] } });
+  const { strategy, moments } = await analyze(model, { evidence: { X: ["0.5", 1] } });
   assert.equal(decide(strategy, "D", { X: 0.5 }), "2");
   assertClose(moments.X.mean, 5 / 6);
   await assert.rejects(evaluate(model, { D: () => 7 }), /D: .* returns 7/);

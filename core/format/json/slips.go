@@ -75,6 +75,8 @@ func slip(before, rest string, err error) string {
 	switch {
 	case strings.Contains(fault, "UTF-8"):
 		return "Save the file as UTF-8."
+	case strings.Contains(fault, "surrogate"):
+		return "This is a lone surrogate, which is half of a character. Remove it."
 	case strings.Contains(fault, "duplicate"):
 		return "This name is a duplicate within its braces. Remove one, or is a }, { missing between two nodes?"
 	case c.inText && starts(rest, `\`):

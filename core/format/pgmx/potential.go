@@ -75,6 +75,8 @@ func (c *compiler) compile(e *xmltree.Element, depth int) cell {
 		c.done[e] = c.hazard(e)
 	case (kind == "Linear combination" || kind == "Linear regression") && !chance:
 		c.done[e], _ = c.regression(e)
+	case kind == "Function" && !chance:
+		c.done[e] = c.expression(e, e.Need("Function").Text())
 	case kind == "Exponential" && !chance:
 		sum, _ := c.regression(e)
 		c.done[e] = func(states []int) float64 { return math.Exp(sum(states)) }

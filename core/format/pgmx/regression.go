@@ -13,23 +13,19 @@ import (
 
 // regression is the sum of a potential's coefficients times its covariates, and the coefficient of Gamma, which is no part of that.
 func (c *compiler) regression(e *xmltree.Element) (sum cell, gamma float64) {
-	names, byName := []string{"Constant"}, map[string]*draft.Node{}
+	names := []string{"Constant"}
 	if e.Attr("type") == "Hazard (Weibull)" {
 		names = []string{"Gamma", "Constant"}
 	}
 	for _, v := range c.scope(e) {
-		name := v.Name
-		if v.Slice != nil {
-			name = v.Slice.Base + " [" + strings.TrimPrefix(name, v.Slice.Base+"_") + "]"
-		}
 		if v != c.node {
-			names, byName[name] = append(names, name), v
+			names = append(names, nameInExpression(v))
 		}
 	}
 	if listed := e.Child("Covariates"); listed != nil {
 		names = nil
 		for covariate := range listed.List("Covariate") {
-			names = append(names, strings.Trim(covariate.Text(), "{}"))
+			names = append(names, covariate.Text())
 		}
 	}
 	coefficients := e.Need("Coefficients").Numbers()
@@ -38,15 +34,13 @@ func (c *compiler) regression(e *xmltree.Element) (sum cell, gamma float64) {
 	}
 	terms := slices.Repeat([]cell{constant(0)}, len(names))
 	for k, name := range names {
-		switch {
-		case byName[name] != nil:
-			terms[k] = c.numberOf(e, byName[name])
-		case name == "Constant":
+		switch word := strings.Trim(name, "{}"); {
+		case word == "Constant":
 			terms[k] = constant(1)
-		case name == "Gamma" && e.Attr("type") == "Hazard (Weibull)":
+		case word == "Gamma" && e.Attr("type") == "Hazard (Weibull)":
 			gamma = coefficients[k]
 		default:
-			scan.Refuse(e.Line, c.node.Name, "covariates that are expressions, here "+model.Quote(name)+",", "")
+			terms[k] = c.expression(e, name)
 		}
 	}
 	return func(states []int) (sum float64) {

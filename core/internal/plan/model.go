@@ -91,7 +91,7 @@ func (m *Model) Whole(b *budget.Budget) (*Model, error) {
 	}
 	size := m.WholeSize()
 	if bytes := max(nodeBytes*size.Nodes+8*size.Held-freeBytes, 0); !b.Reserve(bytes) {
-		return nil, TooLarge(lean.Sprintf("With its %d nodes written out, the model", int64(size.Nodes)), bytes, b, "Raise memoryLimit, or use fewer steps.")
+		return nil, TooLarge(lean.Sprintf("With its %d nodes written out, the model", int64(size.Nodes)), bytes, b, "Raise memoryLimit, or use fewer steps or states.")
 	}
 	if !m.IsOpening() {
 		return m, nil
