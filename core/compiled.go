@@ -101,3 +101,8 @@ func (c *Compiled) Tornado(ctx context.Context, o TornadoOptions) (*Ranking, err
 func (c *Compiled) Frontier(ctx context.Context, o FrontierOptions) (*Hull, error) {
 	return study.Frontier(ctx, c.plan, o)
 }
+
+// Trace follows a strategy step by step: the probabilities of the repeating nodes, and what each step adds to the criteria.
+func (c *Compiled) Trace(ctx context.Context, o TraceOptions) (*Course, error) {
+	return study.Trace(ctx, c.plan, o)
+}

@@ -68,6 +68,11 @@ func Frontier(ctx context.Context, m *model.Model, o FrontierOptions) (*Hull, er
 	return once(m, &o.Options, func(c *Compiled) (*Hull, error) { return c.Frontier(ctx, o) })
 }
 
+// Trace is [Compiled.Trace] for a model.
+func Trace(ctx context.Context, m *model.Model, o TraceOptions) (*Course, error) {
+	return once(m, &o.Options, func(c *Compiled) (*Course, error) { return c.Trace(ctx, o) })
+}
+
 // once counts compiling against the time limit.
 func once[R any](m *model.Model, o *Options, ask func(*Compiled) (*R, error)) (*R, error) {
 	if o.Began.IsZero() {

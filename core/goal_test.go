@@ -169,9 +169,32 @@ func TestConstraintsAndRiskAreProvenAndHonestOnTheWay(t *testing.T) {
 func TestTheFrontierIsTheHullOfAllStrategies(t *testing.T) {
 	long := 0
 	for j := range judgedCases(1500) {
-		h, err := core.Frontier(t.Context(), j.Model, core.FrontierOptions{Options: core.Options{Evidence: j.Evidence}, Cost: "cost", Effect: "gain"})
-		if err != nil || !h.Exact {
+		m, o, isListed := j.Model, core.Options{Evidence: j.Evidence}, len(j.all) <= core.MaxListed && j.Seed%2 == 0
+		if j.Seed%2 == 1 {
+			m = unlisted(m)
+		}
+		if j.Seed%3 == 0 {
+			most := j.criterion("cost")(j.all[j.random.IntN(len(j.all))]) + j.tolerance
+			o.Constraints = []core.Constraint{{Criterion: "cost", AtMost: &most}}
+			j.all = slices.DeleteFunc(j.all, func(outcomes []oracle.Outcome) bool { return j.criterion("cost")(outcomes) > most })
+		}
+		h, err := core.Frontier(t.Context(), m, core.FrontierOptions{Options: o, Cost: "cost", Effect: "gain"})
+		if err != nil || !h.Exact || isListed && len(h.Points)+len(h.Dominated) < len(j.all) || m != j.Model && h.Dominated != nil {
 			t.Fatalf("seed %d: %+v (%v)", j.Seed, h, err)
+		}
+		for _, d := range h.Dominated {
+			beats := func(margin float64) bool {
+				return slices.ContainsFunc(j.all, func(outcomes []oracle.Outcome) bool {
+					saving, gain := d.Criteria["cost"].Value-j.criterion("cost")(outcomes), j.criterion("gain")(outcomes)-d.Criteria["gain"].Value
+					return min(saving, gain) >= margin && max(saving, gain) > j.tolerance
+				})
+			}
+			hasTwin := slices.ContainsFunc(h.Points, func(p core.Vertex) bool {
+				return math.Abs(p.Criteria["cost"].Value-d.Criteria["cost"].Value)+math.Abs(p.Criteria["gain"].Value-d.Criteria["gain"].Value) <= 2*j.tolerance
+			})
+			if d.By == core.Strict && !beats(-j.tolerance) && !hasTwin || d.By == core.Extended && beats(0) {
+				t.Fatalf("seed %d: %+v", j.Seed, d)
+			}
 		}
 		prices := []float64{0, 1e-3, 1, 1e3}
 		for i, p := range h.Points {

@@ -41,6 +41,13 @@ type (
 	ParameterValue     = query.ParameterValue
 	Contender          = query.Contender
 	Acceptance         = query.Acceptance
+	Part               = query.Part
+	Samples            = query.Samples
+	Interval           = query.Interval
+	Dominated          = query.Dominated
+	Dominance          = query.Dominance
+	TraceOptions       = query.TraceOptions
+	Course             = query.Course
 	Parameter          = query.Parameter
 	Range              = query.Range
 	SensitivityOptions = query.SensitivityOptions
@@ -83,6 +90,10 @@ const (
 	LeastDraws    = query.LeastDraws
 	MaxDraws      = query.MaxDraws
 	MaxPrices     = query.MaxPrices
+	MaxGroups     = query.MaxGroups
+	MaxListed     = query.MaxListed
+	Strict        = query.Strict
+	Extended      = query.Extended
 	MaxPoints     = query.MaxPoints
 	MaxParameters = query.MaxParameters
 )

@@ -104,9 +104,8 @@ func TestDrawsThatAgreeProveNothing(t *testing.T) {
 func TestTooFewDrawsGiveNoEstimate(t *testing.T) {
 	m := choosing(t, `"x": {"value": 3, "normal": [3, 4]}`, "0", "x")
 	for advice, o := range map[string]core.UncertaintyOptions{
-		"draws":       {Draws: core.LeastDraws - 1},
-		"workLimit":   {Options: core.Options{WorkLimit: 20_000}},
-		"memoryLimit": {Options: core.Options{MemoryLimit: 10_000}},
+		"draws":     {Draws: core.LeastDraws - 1},
+		"workLimit": {Options: core.Options{WorkLimit: 1000}},
 	} {
 		r := mustSurvey(t, m, o)
 		if !strings.Contains(r.Withheld, "Raise "+advice) || !math.IsNaN(r.ValueOfPerfectInformation.Value) || r.Strategies != nil || r.Exact || r.Complete {

@@ -168,6 +168,9 @@ func TestUncertaintyAgreesWithBruteForce(t *testing.T) {
 	gains, unproven := 0, 0
 	for c := range oracle.Cases(200, oracle.Features{Forbidden: true}) {
 		uncertain, other, hidden := withCoin(c.Model, rand.New(rand.NewPCG(c.Seed, 1)))
+		if c.Seed%2 == 0 {
+			uncertain = unlisted(uncertain)
+		}
 		otherWorld, hiddenWorld := oracle.New(other, nil), oracle.New(hidden, nil)
 		otherBest, solved := otherWorld.Optimum(3000)
 		best, solvedToo := hiddenWorld.Optimum(3000)
@@ -220,6 +223,9 @@ func TestUncertaintyUnderEvidenceAgreesWithAHiddenNode(t *testing.T) {
 	sampled := 0
 	for c := range oracle.Cases(200, oracle.Features{Evidence: true, Forbidden: true}) {
 		uncertain, _, hidden := withCoin(c.Model, rand.New(rand.NewPCG(c.Seed, 1)))
+		if c.Seed%3 == 0 {
+			uncertain = unlisted(uncertain)
+		}
 		r := mustSurvey(t, uncertain, core.UncertaintyOptions{Options: core.Options{Evidence: c.Evidence, Seed: c.Seed}, Draws: 100})
 		got, want := r.ExpectedUtility, oracle.New(hidden, c.Evidence).Value(r.Strategy)
 		// A side of the coin that the evidence makes rare is met too seldom for the usual margin.
@@ -240,16 +246,20 @@ func TestUncertaintyRepeatsReportsAndStops(t *testing.T) {
 	if a, b := mustSurvey(t, m, core.UncertaintyOptions{}), mustSurvey(t, m, core.UncertaintyOptions{}); !reflect.DeepEqual(a, b) {
 		t.Error("two calls differ")
 	}
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	var last core.Progress
-	r, err := core.Uncertainty(ctx, m, core.UncertaintyOptions{Options: core.Options{OnProgress: func(p core.Progress) {
-		if last = p; p.Draws > 300 {
-			cancel()
+	for _, own := range []*model.Model{m, unlisted(m)} {
+		ctx, cancel := context.WithCancel(t.Context())
+		var last core.Progress
+		r, err := core.Uncertainty(ctx, own, core.UncertaintyOptions{Draws: 20_000, Options: core.Options{OnProgress: func(p core.Progress) {
+			if last = p; p.Draws > 300 {
+				cancel()
+			}
+		}}})
+		cancel()
+		if err != nil || r.Complete || r.StoppedBy != core.BySignal || r.Solved < last.Draws || r.Solved > 10_000 || last.UpperBound <= last.ExpectedUtility {
+			t.Errorf("%+v after %+v (%v)", r, last, err)
+		} else if own != m && (r.Exact || r.Upper <= r.Lower) {
+			t.Errorf("some draws are not solved: %+v", r)
 		}
-	}}})
-	if err != nil || r.Complete || r.Exact || r.StoppedBy != core.BySignal || r.Solved != last.Draws || r.Upper <= r.Lower || last.UpperBound <= last.ExpectedUtility {
-		t.Errorf("%+v after %+v (%v)", r, last, err)
 	}
 }
 
@@ -270,7 +280,13 @@ func TestUncertaintyRefusesWhatItCannotDraw(t *testing.T) {
 		{priced, core.UncertaintyOptions{Cost: "cost", Effect: "cost"}, "two different criteria"},
 		{priced, core.UncertaintyOptions{Cost: "cost", Effect: "years"}, "imply no price"},
 		{priced, core.UncertaintyOptions{Cost: "cost", Effect: "years", Prices: []float64{-1}}, "none of them negative"},
-		{priced, core.UncertaintyOptions{}, "narrow their distributions. Cured: "},
+		{priced, core.UncertaintyOptions{}, "narrow its distribution. Cured: "},
+		{plain, core.UncertaintyOptions{Options: core.Options{MemoryLimit: 10_000}}, "Holding 1000 draws needs"},
+		{plain, core.UncertaintyOptions{Options: core.Options{MemoryLimit: 200_000}, Samples: true}, "with their samples needs"},
+		{plain, core.UncertaintyOptions{Options: core.Options{Risk: &core.Risk{CVaR: 0.5}}}, "takes no risk"},
+		{plain, core.UncertaintyOptions{Groups: map[string][]string{"g": {"z"}}}, `no parameter "z"`},
+		{plain, core.UncertaintyOptions{Groups: map[string][]string{"g": {}}}, "is empty"},
+		{plain, core.UncertaintyOptions{Groups: map[string][]string{"x": {"x"}}}, "has the name of a parameter"},
 	} {
 		_, err := core.Uncertainty(t.Context(), c.m, c.o)
 		if failure, is := errors.AsType[*model.Error](err); !is || !strings.Contains(failure.Message, c.want) {

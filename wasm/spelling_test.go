@@ -17,6 +17,7 @@ import (
 var respelt = map[string]string{
 	"Likelihoods": "evidence", "Name": "", "Range": "from", "Ranked": "observations", "Solution": "status", "Elapsed": "milliseconds",
 	"RiskPrecision": "precision", "BeliefPrecision": "precision", "Began": "", "OnProgress": "", "Yield": "", "Slice": "", "Details": "", "Withheld": "",
+	"Parts": "", "Part": "",
 }
 
 // spellings lists the fields of a struct as hosts spell them.
@@ -45,7 +46,8 @@ func TestEveryOptionAndResultOfTheGoAPIReachesTheHosts(t *testing.T) {
 		"evaluate":           {core.Options{}, core.Evaluation{}, `"strategy": {"Test": "no", "Drill": "no"}`},
 		"marginals":          {core.MarginalsOptions{}, core.Beliefs{}, `"options": {}`},
 		"analyze":            {core.AnalysisOptions{}, core.Analysis{}, `"options": {}`},
-		"uncertainty":        {core.UncertaintyOptions{}, core.Prospects{}, `"options": {"draws": 10}`},
+		"uncertainty":        {core.UncertaintyOptions{}, core.Prospects{}, `"options": {"draws": 40, "samples": true}`},
+		"trace":              {core.TraceOptions{}, core.Course{}, `"options": {"steps": 2}`},
 		"valueOfInformation": {core.Options{}, core.Information{}, `"options": {"node": "Oil", "decision": "Test"}`},
 		"rankObservations":   {core.ObservationOptions{}, core.Observations{}, `"options": {"decision": "Test"}`},
 		"sensitivity":        {core.SensitivityOptions{}, core.Curve{}, `"options": {"node": "Oil", "state": "dry"}`},
@@ -63,8 +65,11 @@ func TestEveryOptionAndResultOfTheGoAPIReachesTheHosts(t *testing.T) {
 			}
 		}
 		source := readTestdata(t, "../examples/oil-uncertain.json")
-		if name == "frontier" {
+		switch name {
+		case "frontier":
 			source = []byte(`{"criteria": {"cost": {"weight": -1}, "gain": {"weight": 1}}, "nodes": []}`)
+		case "trace":
+			source = readTestdata(t, "../examples/machine.json")
 		}
 		reply, _ := stdio.Answer(t.Context(), fmt.Appendf(nil, `{"op": %q, "model": %s, %s}`, name, source, c.arguments))
 		var result map[string]any

@@ -156,8 +156,8 @@ func (s *Sparse) zeroRows(entries []float64) (rows []int) {
 	return rows
 }
 
-// dense is the flat form of a table with these entries.
-func (s *Sparse) dense(entries []float64, width int) []float64 {
+// Dense is the flat form of a table with these entries.
+func (s *Sparse) Dense(entries []float64, width int) []float64 {
 	table := make([]float64, len(s.Rows)*width)
 	for at, row := range s.Rows {
 		for entry := s.Starts[row]; entry < s.Starts[row+1]; entry++ {
@@ -167,13 +167,13 @@ func (s *Sparse) dense(entries []float64, width int) []float64 {
 	return table
 }
 
-// denseBoth is dense for the mended entries and the written ones, which share a table where they are the same.
+// denseBoth is Dense for the mended entries and the written ones, which share a table where they are the same.
 func (s *Sparse) denseBoth(mended, written []float64, width int) (_, _ []float64) {
-	table := s.dense(mended, width)
+	table := s.Dense(mended, width)
 	if &mended[0] == &written[0] {
 		return table, table
 	}
-	return table, s.dense(written, width)
+	return table, s.Dense(written, width)
 }
 
 // appendSparse writes a table as keyed rows, in a list for each parent. The sizes are those of the parents.

@@ -31,6 +31,8 @@ type FrontierOptions struct {
 // A Hull has the strategies that are best at some price of the effect, cheapest first.
 type Hull struct {
 	Points []Vertex
+	// Dominated has the other strategies that meet the constraints, cheapest first. It is nil where the model has more than MaxListed.
+	Dominated []Dominated
 	// Exact is set where it is proven that no strategy lies beyond them.
 	Exact     bool
 	StoppedBy Stop
@@ -43,3 +45,19 @@ type Vertex struct {
 	Ratio    float64
 	Strategy model.Strategy
 }
+
+// A Dominated strategy is best at no price.
+type Dominated struct {
+	Criteria map[string]Estimate
+	By       Dominance
+	Strategy model.Strategy
+}
+
+// Dominance says what does at least as well in both cost and effect.
+type Dominance string
+
+// One other strategy does, or only a mixture of two.
+const (
+	Strict   Dominance = "strict"
+	Extended Dominance = "extended"
+)

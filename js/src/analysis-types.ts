@@ -127,6 +127,21 @@ export interface UncertaintyOptions extends SolveOptions {
   effect?: string;
   /** Of one unit of the effect: by default 21, from 0 to twice what the weights imply. */
   prices?: readonly number[];
+  /** Sets of parameters, each under a name of its own. Each adds a row to `parameters`, for learning those together. */
+  groups?: Record<string, readonly string[]>;
+  /** Asks for the numbers of each draw. */
+  samples?: boolean;
+}
+
+/** The middle 95% of the draws. */
+export type Interval = [low: number, high: number];
+
+/** Each list has a number for each draw. */
+export interface Samples {
+  parameters: Record<string, number[]>;
+  /** These two are for each of `strategies`. */
+  criteria: Record<string, number[]>[];
+  expectedUtility: number[][];
 }
 
 /** A strategy with its means over the draws. */
@@ -135,6 +150,9 @@ export interface Contender<N extends Names = Names> extends Evaluation {
   /** The chance that it is the best known, under the model's own weights. */
   probability: number;
   probabilityError: number;
+  /** That of `expectedUtility`, and those of the criteria. */
+  interval: Interval;
+  intervals: Record<string, Interval>;
 }
 
 /** The strategies compared by price × effect − cost. */
@@ -144,6 +162,9 @@ export interface Acceptance {
   probabilities: number[];
   /** The index of the best on average. */
   best: number;
+  /** What learning all the parameters would gain over that one, and the standard error of that. */
+  valueOfPerfectInformation: number;
+  standardError: number;
 }
 
 export interface Uncertainty<N extends Names = Names> extends Pick<Evaluation, "criteria" | "standardErrors">, Series {
@@ -157,18 +178,20 @@ export interface Uncertainty<N extends Names = Names> extends Pick<Evaluation, "
   /** What learning all the parameters before the first decision would gain, and the standard error of that. */
   valueOfPerfectInformation: number | null;
   standardError: number | null;
-  /** These enclose that gain, but for the error of sampling. They differ from it where a solve is unproven. */
+  /** These enclose that gain, but for the error of sampling. They differ from it where a solve is unproven, and `upper` is null where no bound is known. */
   lower: number | null;
   upper: number | null;
-  /** What learning each alone would gain, best first. */
+  /** What learning each alone, or each of `groups`, would gain, best first. */
   parameters: { parameter: string; value: number; standardError: number }[];
-  /** `strategy`, and then others by falling probability. */
+  /** `strategy`, and then others by falling probability: all of them, where there are at most 64. */
   strategies: Contender<N>[];
   /** By rising price. Empty without `cost` and `effect`. */
   acceptability: Acceptance[];
   /** How many were used, and at how many the model was solved. At the others `strategies` alone compete. */
   draws: number;
   solved: number;
+  /** Where the option asks for them. */
+  samples?: Samples;
 }
 
 export interface InformationOptions extends SolveOptions {
@@ -296,10 +319,41 @@ export interface FrontierPoint<N extends Names = Names> {
   strategy: Strategy<N>;
 }
 
+/** A strategy that is best at no price. */
+export interface Dominated<N extends Names = Names> {
+  criteria: Record<string, number>;
+  /** Whether one other strategy does at least as well in both cost and effect, or only a mixture of two. */
+  by: "strict" | "extended";
+  strategy: Strategy<N>;
+}
+
 export interface Frontier<N extends Names = Names> {
   /** The strategies that are best at some price of the effect, cheapest first. */
   points: FrontierPoint<N>[];
+  /** The others, cheapest first, where there are at most 64 strategies. */
+  dominated?: Dominated<N>[];
   /** Whether it is proven that no strategy lies beyond them. */
   exact: boolean;
+  stoppedBy: StoppedBy;
+}
+
+export interface TraceOptions extends SolveOptions {
+  /** The own names of some nodes that repeat; by default all. */
+  nodes?: readonly string[];
+  /** By default the best that `solve` finds. */
+  strategy?: StrategyInput;
+  /** How many of the first steps; by default all. A model with no end needs it. */
+  steps?: number;
+}
+
+/** Each list has a number for each step. */
+export interface Trace<N extends Names = Names> {
+  /** The probabilities, by node and state. */
+  nodes: Record<string, Record<string, number[]>>;
+  /** What each step adds, discounted. */
+  criteria: Record<string, number[]>;
+  expectedUtility: number[];
+  strategy: Strategy<N>;
+  /** That of the solve, or `"proof"` where the strategy was given. */
   stoppedBy: StoppedBy;
 }

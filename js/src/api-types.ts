@@ -1,4 +1,4 @@
-// The signatures of the public functions. `More` has further options of `solve`.
+// The signatures of the public functions. `More` has further options of `solve` and `uncertainty`.
 
 import type * as A from "./analysis-types.js";
 import type { Names } from "./known-names.js";
@@ -43,7 +43,7 @@ export interface Api<More = unknown> {
   /** Draws the parameters from their distributions: the strategy that is best on average, and what learning them would gain. */
   uncertainty<const M extends T.ModelInput, const E extends T.Evidence = T.Evidence>(
     model: Spelt<M>,
-    options?: A.UncertaintyOptions & WithEvidence<NamesOf<M>, E>,
+    options?: A.UncertaintyOptions & More & WithEvidence<NamesOf<M>, E>,
   ): Promise<A.Uncertainty<NamesOf<M>>>;
   /** Finds the gain when a decision also observes a node. */
   valueOfInformation<
@@ -80,6 +80,11 @@ export interface Api<More = unknown> {
     model: Spelt<M>,
     options: A.FrontierOptions & WithEvidence<NamesOf<M>, E>,
   ): Promise<A.Frontier<NamesOf<M>>>;
+  /** Follows a strategy step by step: the probabilities of the repeating nodes, and what each step adds to the criteria. */
+  trace<const M extends T.ModelInput, const E extends T.Evidence = T.Evidence>(
+    model: Spelt<M>,
+    options?: A.TraceOptions & WithEvidence<NamesOf<M>, E>,
+  ): Promise<A.Trace<NamesOf<M>>>;
   /** Reads a model from a file's content. */
   parse(source: T.Source | T.UaiFiles<T.Source>, options?: T.ParseOptions): Promise<T.Model>;
   /** Gives the same model with every step written out, and numbers for its expressions. Steps may share a table's array. */
@@ -114,7 +119,7 @@ export interface Compiled<N extends Names = Names, More = unknown> {
   ): Promise<A.Analysis<N>>;
   /** Draws the parameters from their distributions: the strategy that is best on average, and what learning them would gain. */
   uncertainty<const E extends T.Evidence = T.Evidence>(
-    options?: A.UncertaintyOptions & WithEvidence<N, E>,
+    options?: A.UncertaintyOptions & More & WithEvidence<N, E>,
   ): Promise<A.Uncertainty<N>>;
   /** Finds the gain when a decision also observes a node. */
   valueOfInformation<
@@ -138,6 +143,8 @@ export interface Compiled<N extends Names = Names, More = unknown> {
   frontier<const E extends T.Evidence = T.Evidence>(
     options: A.FrontierOptions & WithEvidence<N, E>,
   ): Promise<A.Frontier<N>>;
+  /** Follows a strategy step by step: the probabilities of the repeating nodes, and what each step adds to the criteria. */
+  trace<const E extends T.Evidence = T.Evidence>(options?: A.TraceOptions & WithEvidence<N, E>): Promise<A.Trace<N>>;
   /** Gives the same model with every step written out, and numbers for its expressions. Steps may share a table's array. */
   unroll(options?: Pick<T.Options, "values">): Promise<T.Model>;
   /** Writes the model as a file's content. */

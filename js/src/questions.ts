@@ -24,9 +24,18 @@ export const QUESTIONS = {
   sensitivity: "analysis",
   tornado: "analysis",
   frontier: "analysis",
+  trace: "analysis",
 } as const;
 
-const MODULES = { ...QUESTIONS, compile: "solver", merge: "solver", slice: "solver", sight: "solver" } as const;
+const MODULES = {
+  ...QUESTIONS,
+  compile: "solver",
+  merge: "solver",
+  slice: "solver",
+  sight: "solver",
+  drawSlice: "analysis",
+  joinDraws: "analysis",
+} as const;
 export type Op = keyof typeof MODULES;
 
 /** The options that hold policies. */

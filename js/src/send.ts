@@ -52,7 +52,7 @@ export function splitOptions(options: unknown): { data: unknown; hooks: Hooks } 
     throw refuse("signal", "must be an AbortSignal, such as the signal of an AbortController");
   }
   if (onProgress != null && typeof onProgress !== "function") throw refuse("onProgress", "must be a function");
-  if (data.workers !== undefined) throw refuse("workers", 'belongs to the solve of "limid/worker"');
+  if (data.workers !== undefined) throw refuse("workers", 'belongs to the solve and the uncertainty of "limid/worker"');
   signal?.throwIfAborted();
   return { data, hooks: { signal: signal ?? undefined, onProgress: onProgress ?? undefined } };
 }

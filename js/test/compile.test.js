@@ -2,7 +2,17 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as here from "limid";
 import * as worker from "limid/worker";
-import { assertClose, assertSame, endless, hostile, oil, oilWithCriteria, runModule, umbrella } from "./support.js";
+import {
+  assertClose,
+  assertSame,
+  endless,
+  hostile,
+  machine,
+  oil,
+  oilWithCriteria,
+  runModule,
+  umbrella,
+} from "./support.js";
 
 const QUESTIONS = {
   solve: [{ evidence: { Oil: { dry: 0.5, wet: 1 } } }],
@@ -16,6 +26,7 @@ const QUESTIONS = {
   tornado: [],
   uncertainty: [{ draws: 30 }],
   frontier: [{ cost: "cost", effect: "gain" }],
+  trace: [{ steps: 3 }],
   unroll: [],
   serialize: [{ format: "json" }],
 };
@@ -28,7 +39,9 @@ for (const [entry, api] of Object.entries({ limid: { ...here }, "limid/worker": 
     );
     assert.deepEqual(Object.keys(methods).sort(), expected);
     for (const [name, method] of Object.entries(methods)) {
-      assertSame(await method(...QUESTIONS[name]), await api[name](oilWithCriteria(), ...QUESTIONS[name]));
+      const [own, model] =
+        name === "trace" ? [(await api.compile(machine())).trace, machine()] : [method, oilWithCriteria()];
+      assertSame(await own(...QUESTIONS[name]), await api[name](model, ...QUESTIONS[name]));
     }
     dispose();
     assertSame(await (await api.compile(hostile())).marginals(), await api.marginals(hostile()));

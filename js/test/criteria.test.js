@@ -119,7 +119,7 @@ test("what rounding leaves of 0 is judged by the weighted utilities", () => {
 test("frontier and uncertainty find the cost and the effect, and print tables, JSON or a page", () => {
   assert.match(
     limid(therapies, "frontier"),
-    /^ {2}2 +2780 +10\.958 +7765\.4 +Scan: yes\. Therapy: drug if Image = shadow, else none$/m,
+    /^ {2}2 +2780 +10\.958 +2780 +0\.358 +7765\.4 +Scan: yes\. Therapy: drug if Image = shadow, else none$/m,
   );
   assert.equal(JSON.parse(limid(therapies, "frontier", "--json")).points.length, 4);
   const drawn = limid(therapies, "uncertainty", "--draws", "200", "--prices", "0,1e4");
@@ -137,7 +137,7 @@ test("roles name the cost and the effect, and only the frontier does without a p
     { weight: 1, role: "cost" },
     { weight: 1, role: "effect" },
   ];
-  const usual = limid(therapies, "frontier");
+  const usual = limid(therapies, "frontier").replace(/.*price is 25000.*\n/, "");
   const unpriced = {
     ...therapies,
     parameters: { ...therapies.parameters, worth: { value: null } },

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { compile } from "limid";
 import { FLAGS } from "../../dist/cli/flags.js";
-import { oilWithCriteria, pages, root, run, typeErrors } from "./support.js";
+import { machine, oilWithCriteria, pages, root, run, typeErrors } from "./support.js";
 
 const options = JSON.parse(run("go", ["run", "./wasm/options"], { env: { ...process.env, GOTOOLCHAIN: "go1.27.3" } }));
 const union = (names) => names.map((name) => JSON.stringify(name)).join(" | ");
@@ -16,11 +16,14 @@ const ARGUMENTS = {
   valueOfInformation: { node: "Oil", decision: "Test" },
   rankObservations: { decision: "Test" },
   frontier: { cost: "cost", effect: "gain" },
+  uncertainty: { draws: 30, samples: true },
+  trace: { steps: 2 },
   sensitivity: { node: "Oil", state: "dry" },
 };
 const compiled = await compile(oilWithCriteria());
 const results = {};
-for (const op of Object.keys(options)) results[op] = await compiled[op](ARGUMENTS[op]);
+for (const op of Object.keys(options))
+  results[op] = await (op === "trace" ? await compile(machine()) : compiled)[op](ARGUMENTS[op]);
 
 test("the types have the options that Go reads, and the results that it writes", () => {
   // Go takes the common options everywhere, and the types offer each where it has an effect.
@@ -49,6 +52,7 @@ test("the command has a flag for each option", () => {
     rankObservations: "rank",
     frontier: "frontier",
     uncertainty: "uncertainty",
+    trace: "trace",
   };
   for (const [op, command] of Object.entries(commands)) {
     for (const name of options[op]) {

@@ -22,6 +22,7 @@ export const command = join(root, "dist/cli/main.js");
 export const readJson = (...path) => JSON.parse(readFileSync(join(root, ...path), "utf8"));
 export const umbrella = () => readJson("testdata/umbrella.json");
 export const oil = () => readJson("examples/oil.json");
+export const machine = () => readJson("examples/machine.json");
 export const uncertainOil = () => readJson("examples/oil-uncertain.json");
 
 /** A model whose names mean something to JavaScript, a page or a terminal. */

@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { evaluate, frontier, uncertainty } from "limid";
-import { drawAcceptability } from "limid/draw";
+import { evaluate, frontier, trace, uncertainty } from "limid";
+import { drawAcceptability, drawTrace } from "limid/draw";
 import * as worker from "limid/worker";
-import { assertClose, root, run, uncertainOil } from "./support.js";
+import { assertClose, readJson, root, run } from "./support.js";
 
 const trial = {
   criteria: { years: { weight: 10 }, cost: { weight: -1 } },
@@ -37,14 +37,25 @@ test("progress counts the draws, and a signal leaves the answer so far", async (
   for (const ask of [uncertainty, worker.uncertainty]) {
     const [stop, counts] = [new AbortController(), []];
     const onProgress = ({ draws }) => counts.push(draws) === 2 && stop.abort();
-    const result = await ask(uncertainOil(), { draws: 50_000, signal: stop.signal, onProgress });
+    const result = await ask(
+      { ...readJson("examples/programmes.json"), steps: 60 },
+      { draws: 50_000, signal: stop.signal, onProgress },
+    );
     assert.ok(counts[0] < counts[1] && counts[1] <= result.solved && result.solved < 50_000);
     assert.equal(result.complete, false);
   }
 });
 
 test("wrong options are named", async () => {
-  for (const options of [{ draws: 1 }, { draws: 1e6 }, { prices: ["1"] }, { prices: 5 }, { cost: "price" }]) {
+  for (const options of [
+    { draws: 1 },
+    { draws: 1e6 },
+    { prices: ["1"] },
+    { prices: 5 },
+    { groups: [] },
+    { samples: 1 },
+    { cost: "price" },
+  ]) {
     await assert.rejects(uncertainty(trial, options), { code: "invalid_option", path: Object.keys(options)[0] });
   }
 });
@@ -78,4 +89,86 @@ test("the frontier reports its points, and the command shows a limit and a lead"
   const limid = (...flags) => run("node", ["dist/cli/main.js", ...flags]);
   assert.match(limid("frontier", "examples/screening.json", "--work-limit", "1e6"), /Stopped by the work limit/);
   assert.match(limid("analyze", "examples/oil.json", "--vary", "Cost", "--rank-by", "lead"), /Lead[\s\S]*0\.5 to 4\.5/);
+});
+
+test("workers share the draws, and give what one thread does", async () => {
+  const [model, counts] = [readJson("examples/programmes.json"), []];
+  const options = {
+    cost: "cost",
+    effect: "qaly",
+    draws: 700,
+    samples: true,
+    groups: { test: ["sensitivity", "specificity"] },
+  };
+  const shared = await worker.uncertainty(model, {
+    ...options,
+    workers: 3,
+    onProgress: ({ draws }) => counts.push(draws),
+  });
+  assert.deepEqual(shared, await uncertainty(model, options));
+  assert.equal(counts.at(-1), 700);
+  await assert.rejects(worker.uncertainty(model, { draws: 1, workers: 2 }), { path: "draws" });
+  await assert.rejects(uncertainty(model, { workers: 2 }), { path: "workers" });
+
+  const [stop, calendars] = [new AbortController(), readJson("examples/screening.json")];
+  const onProgress = ({ draws }) => draws > 3 && stop.abort();
+  const stopped = await worker.uncertainty(calendars, {
+    draws: 200,
+    workLimit: 1e9,
+    workers: 2,
+    signal: stop.signal,
+    onProgress,
+  });
+  assert.deepEqual([stopped.stoppedBy, stopped.solved > 3, Boolean(stopped.strategy)], ["signal", true, true]);
+});
+
+test("a CSV keeps every digit, and users' text as text", async () => {
+  const names = ["=1+1", "-x", "@a", "1-2", "007", "TRUE", "Mar1", 'a "b", c', "é\n", "-3", "plain"];
+  const model = {
+    steps: 2,
+    criteria: JSON.parse('{ "__proto__": { "weight": 1 }, "+cost": { "weight": -1 } }'),
+    nodes: [
+      { name: "=X", type: "chance", repeats: true, states: names, table: names.map(() => 1 / names.length) },
+      { name: "U", type: "utility", repeats: true, criterion: "__proto__", table: [1 / 3] },
+    ],
+  };
+  const limid = (...flags) =>
+    run("node", ["dist/cli/main.js", ...flags, "-", "--csv"], { input: JSON.stringify(model) });
+  const rows = limid("marginals", "--nodes", "=X_0").trimEnd().split("\n");
+  assert.equal(rows[0], "\ufeffnode,state,probability,standardError");
+  assert.deepEqual(
+    rows.slice(1).map((row) => /^'=X_0,(.*),0\.0909090909090\d+,0$/.exec(row)?.[1]),
+    ["'=1+1", "'-x", "'@a", "'1-2", "'007", "'TRUE", "'Mar1", '"a ""b"", c"', "é\\u000a", "-3", "plain"],
+  );
+  assert.match(
+    limid("trace"),
+    /,'\+cost,__proto__,expectedUtility\n0,.*,0,0\.3333333333333333,0\.3333333333333333\n1,/,
+  );
+  const drawing = drawTrace(await trace(model));
+  assert.ok(drawing.includes("4 other states") && !drawing.includes('"b"'));
+});
+
+test("the report has each table and drawing once, under one numbering and the price", () => {
+  const limid = (...flags) =>
+    run("node", ["dist/cli/main.js", "analyze", "examples/programmes.json", "--economics", ...flags]);
+  const titles = [
+    "Efficient frontier",
+    "Cost-effectiveness plane",
+    "Acceptability curves",
+    "Value of perfect information",
+    "Trace of Health",
+  ];
+  const page = limid("--html");
+  assert.deepEqual(
+    titles.filter((title) => page.split(`<title>${title}</title>`).length !== 2),
+    [],
+  );
+  assert.match(page, /price is 30000 cost for one unit of qaly/);
+  const numbered = (table, ...flags) =>
+    limid("--csv", "--table", table, ...flags)
+      .match(/^\d+,"[^"]+"/gm)
+      .sort();
+  assert.deepEqual(numbered("strategies"), numbered("frontier"));
+  const within = numbered("strategies", "--constraints", '[{ "criterion": "cost", "atMost": 7500 }]');
+  assert.ok(within.length > 0 && !within.some((row) => row.includes(": yearly")));
 });

@@ -9,4 +9,4 @@ import (
 	"limid/wasm/call"
 )
 
-func main() { bridge.Serve(call.Solver(), call.Support(), call.Analysis()) }
+func main() { bridge.Serve(call.Solver(), call.Support(), call.Analysis(), call.SharedDraws()) }

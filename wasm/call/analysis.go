@@ -19,6 +19,7 @@ func Analysis() Ops {
 		"sensitivity":        asking[sensitivity](),
 		"frontier":           asking[frontier](),
 		"tornado":            asking[tornado](),
+		"trace":              asking[trace](),
 	}
 }
 

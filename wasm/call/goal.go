@@ -90,7 +90,13 @@ func (q *frontier) answer(ctx context.Context, j *job) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	return list(object{}.key("points"), h.Points, func(p core.Vertex) object {
+	result := list(object{}.key("points"), h.Points, func(p core.Vertex) object {
 		return object{}.details(&core.Details{Criteria: p.Criteria}).number("ratio", p.Ratio).strategy(p.Strategy, j.model, false)
-	}).flag("exact", h.Exact).stoppedBy(h.StoppedBy), nil
+	})
+	if h.Dominated != nil {
+		result = list(result.key("dominated"), h.Dominated, func(d core.Dominated) object {
+			return object{}.details(&core.Details{Criteria: d.Criteria}).text("by", string(d.By)).strategy(d.Strategy, j.model, false)
+		})
+	}
+	return result.flag("exact", h.Exact).stoppedBy(h.StoppedBy), nil
 }

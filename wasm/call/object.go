@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"limid/core/model"
+	"limid/internal/lean"
 )
 
 // object is a JSON object under construction. Linking encoding/json instead
@@ -74,6 +75,18 @@ func list[T any](dst object, items []T, write func(T) object) object {
 
 func (o object) texts(name string, values []string) object {
 	return appendList(o.key(name), values, model.AppendJSONString)
+}
+
+func (o object) numbers(name string, values []float64) object {
+	return appendList(o.key(name), values, model.AppendJSONNumber)
+}
+
+// lists adds a member for each.
+func (o object) lists(byName map[string][]float64) object {
+	for _, name := range lean.Keys(byName) {
+		o = o.numbers(name, byName[name])
+	}
+	return o
 }
 
 func appendList[T any](dst []byte, items []T, appendItem func([]byte, T) []byte) []byte {

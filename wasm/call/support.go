@@ -17,9 +17,13 @@ func Support() Ops {
 	}
 }
 
+func (j *job) slice() core.Slice {
+	return core.Slice{Index: int(j.Fields["index"].(float64)), Count: int(j.Fields["count"].(float64))}
+}
+
 // slice is solve as one of several, and adds what merge needs to know.
 func slice(ctx context.Context, j *job) (object, error) {
-	j.options.Slice = core.Slice{Index: int(j.Fields["index"].(float64)), Count: int(j.Fields["count"].(float64))}
+	j.options.Slice = j.slice()
 	s, err := j.Compiled.Solve(ctx, j.options)
 	if err != nil {
 		return nil, err

@@ -37,6 +37,14 @@ const (
 	mixSecond = 0x94d049bb133111eb
 )
 
+// SplitMix gives the generator's next state, and 64 random bits.
+func SplitMix(state uint64) (next, bits uint64) {
+	state += mixStep
+	z := (state ^ state>>30) * mixFirst
+	z = (z ^ z>>27) * mixSecond
+	return state, z ^ z>>31
+}
+
 // Noise fills a batch with uniform 31-bit numbers, and returns the generator's next state.
 func Noise(noise []int32, state uint64) uint64 {
 	fillNoise(noise, state)
@@ -45,10 +53,8 @@ func Noise(noise []int32, state uint64) uint64 {
 
 func fillNoisePlain(noise []int32, state uint64) {
 	for i := 0; i < len(noise); i += 2 {
-		state += mixStep
-		z := (state ^ state>>30) * mixFirst
-		z = (z ^ z>>27) * mixSecond
-		z ^= z >> 31
+		var z uint64
+		state, z = SplitMix(state)
 		noise[i], noise[i+1] = int32(z&0x7fffffff), int32(z>>32&0x7fffffff)
 	}
 }

@@ -127,3 +127,17 @@ func TestProductAgreesWithItsTwin(t *testing.T) {
 		t.Errorf("%v, not %v", got, want)
 	}
 }
+
+func TestSumProductsAgreesWithItsTwin(t *testing.T) {
+	random, got := rand.New(rand.NewPCG(5, 5)), make([]Register, 40)
+	var code []int32
+	for k := range got {
+		got[k] = Register(floats(random, Width))
+		products := 1 + k%4
+		code = append(append(code, random.Int32N(40), int32(products)), ints(random, 2*products, 40)...)
+	}
+	want := slices.Clone(got)
+	SumProducts(got, code)
+	sumProductsPlain(want, code)
+	same(t, "SumProducts", got, want)
+}

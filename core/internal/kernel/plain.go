@@ -37,3 +37,5 @@ func KeepHigher(top []float64, labels []int32, values []float64, label int32) {
 func product(m *Matrix, out, base []float64, rows []int32, x []float64) {
 	productPlain(m, out, base, rows, x)
 }
+
+func sumProducts(registers []Register, code []int32) { sumProductsPlain(registers, code) }

@@ -132,3 +132,6 @@ func KeepHigher(top []float64, labels []int32, values []float64, label int32)
 
 //go:noescape
 func product(m *Matrix, out, base []float64, rows []int32, x []float64)
+
+//go:noescape
+func sumProducts(registers []Register, code []int32)

@@ -60,6 +60,12 @@ func unsuited(code model.Code, path, format string, args ...any) error {
 	return Unsuited{&model.Error{Code: code, Path: path, Message: lean.Sprintf(format, args...)}}
 }
 
+// IsTooWide reports whether an error says only that a process does not serve.
+func IsTooWide(err error) bool {
+	_, isUnsuited := errors.AsType[Unsuited](err)
+	return isUnsuited || errors.Is(err, process.ErrTooWide)
+}
+
 // built is what the forms and the weightings of one model keep for their processes.
 type built struct {
 	tables map[tableKey]compressed
@@ -105,9 +111,7 @@ func (m *Model) Process(r Request, b *budget.Budget) (*Process, error) {
 	}
 	shape := m.stepsShape()
 	if len(e.likelihoods) > 0 {
-		if shape.Detailed = shape.Span + 1; shape.Repeats {
-			shape.Detailed = shape.Span - 1
-		}
+		shape.Detailed = shape.WithFindings()
 	}
 	conditioned := shape.Detailed
 	if r.Traces {
@@ -156,10 +160,15 @@ func (m *Model) forProcess(r Request) (*Model, error) {
 	if m.IsEndless() {
 		span = max(span, opening.SpanFor(slices.Values(r.Nodes)), opening.SpanFor(maps.Keys(r.Fixed)), opening.SpanFor(maps.Keys(r.Other)))
 	}
-	if span == opening.Span() {
-		return opening, nil
+	return opening.withSpan(span)
+}
+
+// withSpan is an opening with some number of steps written out.
+func (m *Model) withSpan(span int) (*Model, error) {
+	if span == m.Span() {
+		return m, nil
 	}
-	checked, err := opening.Opening(span)
+	checked, err := m.Opening(span)
 	if err != nil {
 		return nil, err
 	}

@@ -260,15 +260,20 @@ func (m *Model) startsApart(decision factor.Var) bool {
 	return n.Repeats && m.stepOf(decision) == 0 && (n.First != nil || len(m.Parents[decision.ID]) < len(n.Previous)+len(n.Parents))
 }
 
-// policyOf names a table. A row that cannot occur does as its neighbour, which keeps the policy short.
-func (p *Process) policyOf(l *process.Layer, t process.Table) model.Policy {
-	last := max(slices.IndexFunc(t.Actions, func(action int32) bool { return action != process.Unset }), 0)
-	for row, action := range t.Actions {
+// fillUnset has a row that cannot occur do as its neighbour, which keeps the policy short.
+func fillUnset(actions []int32) {
+	last := max(slices.IndexFunc(actions, func(action int32) bool { return action != process.Unset }), 0)
+	for row, action := range actions {
 		if action == process.Unset {
-			t.Actions[row] = max(t.Actions[last], 0)
+			actions[row] = max(actions[last], 0)
 		}
 		last = max(last, row)
 	}
+}
+
+// policyOf names a table.
+func (p *Process) policyOf(l *process.Layer, t process.Table) model.Policy {
+	fillUnset(t.Actions)
 	scope := make(factor.Scope, len(t.Reads))
 	for k, node := range t.Reads {
 		scope[k] = p.vars[node]

@@ -58,7 +58,10 @@ func (m *Model) CheckDraw(draw *model.Checked) error {
 	if !differs {
 		return nil
 	}
-	_, err := inEitherForm(draw, m.shapes, &built{})
+	other, err := inEitherForm(draw, m.shapes, &built{})
+	if err == nil && other.IsOpening() {
+		err = other.CheckRows()
+	}
 	return err
 }
 

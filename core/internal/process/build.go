@@ -147,7 +147,7 @@ func (b *builder) run(l *Layer, events []int32, cell int, weight float64) error 
 			continue
 		}
 		reward := weight * n.Values[row]
-		if int(n.Step) >= max(b.segment, 1) {
+		if n.IsAhead(b.segment) {
 			reward *= b.Discounts[n.Column]
 		}
 		if rewards := &l.Rewards[n.Column]; cell < len(*rewards) {
@@ -166,8 +166,9 @@ func (b *builder) link(l *Layer, to int32, probability float64) {
 		l.Columns, l.Outcomes = append(l.Columns, to), append(l.Outcomes, b.values[l.Node])
 		return
 	case b.segment < b.Detailed:
-		l.Add(to, probability)
-		l.Outcomes = append(l.Outcomes, b.values[max(l.Node, 0)])
+		if l.Add(to, probability); l.Node >= 0 {
+			l.Outcomes = append(l.Outcomes, b.values[l.Node])
+		}
 		return
 	}
 	for int(to) >= len(b.entries) {

@@ -89,6 +89,14 @@ type Shape struct {
 	Detailed int
 }
 
+// WithFindings counts the first segments, in which any findings lie.
+func (s Shape) WithFindings() int {
+	if s.Repeats {
+		return s.Span - 1
+	}
+	return s.Span + 1
+}
+
 // Lay lays a process out, which tells the variables of each layer. Build then finds the states.
 func Lay(nodes []Node, shape Shape, discounts []float64) *Process {
 	p := &Process{Shape: shape, Nodes: nodes, Discounts: discounts}

@@ -46,6 +46,9 @@ type Node struct {
 // Once is the Step of a node that does not repeat, and Impossible the state in a row that must not occur.
 const Once, Impossible = -1, -1
 
+// IsAhead reports whether a node in some segment belongs to the step after that segment's own.
+func (n *Node) IsAhead(segment int) bool { return int(n.Step) >= max(segment, 1) }
+
 func (n *Node) isUtility() bool { return n.Size == 0 }
 func (n *Node) branches() bool  { return n.IsDecision || n.Chances != nil }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"limid/core/internal/kernel"
 	"limid/core/internal/solver"
 	"limid/core/model"
 	"limid/core/query"
@@ -49,45 +50,42 @@ func (m market) netBenefit(price float64, draw int) func(*contender) float64 {
 	}
 }
 
-// searchPrices adds the strategies that are best at other prices. Each draw is solved at one
-// price, so a strategy is found about as often as it has room under its curve.
-func (v *survey) searchPrices(m market) (complete bool, err error) {
-	solves, most := max(v.Count, len(m.prices)), len(v.contenders)+mostContenders
-	for i := 0; m.prices != nil && i < solves && len(v.contenders) < most; i++ {
-		if v.left() <= afterPrices {
-			return false, nil
-		}
-		draw, price := i%v.Count, m.prices[spread(i, len(m.prices))]
-		drawn, err := v.at(v.pool[draw])
-		if err == nil {
-			_, err = v.challenge(m.weighted(drawn, 1, price), m.netBenefit(price, draw), v.share(solves-i, afterPrices), most)
-		}
-		if v.cancelled(err) {
-			return false, nil
-		}
-		if err != nil {
-			return false, err
-		}
-	}
-	return true, nil
-}
-
 func (v *survey) acceptability(m market) (curves []query.Acceptance) {
+	if m.prices == nil {
+		return nil
+	}
+	means, leaders := make([][2]float64, len(v.contenders)), v.newLeaders()
+	for k, c := range v.contenders {
+		means[k] = [2]float64{meanOf(c.criteria[m.criteria[0]], 0).Value, meanOf(c.criteria[m.criteria[1]], 0).Value}
+	}
+	net, regrets := make([]float64, v.count), make([]float64, v.count)
+	netOf := func(k int, price float64) []float64 {
+		clear(net)
+		kernel.AddScaled(net, v.contenders[k].criteria[m.criteria[1]], price*m.signs[1])
+		kernel.AddScaled(net, v.contenders[k].criteria[m.criteria[0]], -m.signs[0])
+		return net
+	}
 	for _, price := range m.prices {
-		const comparing = 10
-		if !v.Budget.Spend(int64(comparing * v.Count * len(v.contenders))) {
+		const comparing, averaging = 3, 10
+		if !v.Budget.Spend(int64(v.count * (averaging + comparing*len(means)))) {
 			break
 		}
-		at := query.Acceptance{Price: price, Probabilities: make([]float64, len(v.contenders))}
-		for i := range v.Count {
-			at.Probabilities[v.leader(m.netBenefit(price, i))]++
+		at := query.Acceptance{Price: price, Probabilities: make([]float64, len(means))}
+		for k := range means {
+			if leaders.enter(k, netOf(k, price)); v.exceeds(m.net(price, means[k][0], means[k][1]), m.net(price, means[at.Best][0], means[at.Best][1])) {
+				at.Best = k
+			}
 		}
-		means := map[*contender]float64{}
-		for k, c := range v.contenders {
-			at.Probabilities[k] /= float64(v.Count)
-			means[c] = m.net(price, meanOf(c.criteria[m.criteria[0]], 0).Value, meanOf(c.criteria[m.criteria[1]], 0).Value)
+		own := netOf(at.Best, price)
+		for i, k := range leaders.index {
+			at.Probabilities[k]++
+			regrets[i] = leaders.value[i] - own[i]
 		}
-		at.Best = v.leader(func(c *contender) float64 { return means[c] })
+		for k := range at.Probabilities {
+			at.Probabilities[k] /= float64(v.count)
+		}
+		at.ValueOfPerfectInformation = meanOf(regrets, v.missed(own))
+		at.ValueOfPerfectInformation.Value = max(at.ValueOfPerfectInformation.Value, 0)
 		curves = append(curves, at)
 	}
 	return curves

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"limid/core/internal/goal"
 	"limid/core/internal/plan"
 	"limid/core/internal/record"
 	"limid/core/internal/solver"
@@ -15,13 +16,12 @@ import (
 	"limid/internal/lean"
 )
 
-// Frontier finds the strategies that are best at some price of an effect. It solves at the price at which
-// two neighbours tie, which either finds one between them or shows that there is none (Aneja and Nair 1979).
+// Frontier finds the strategies that are best at some price of an effect. Where they are few, it values them all.
 func Frontier(ctx context.Context, m *plan.Model, o query.FrontierOptions) (*query.Hull, error) {
 	o.Options = subsolve.WithEffort(o.Options, 3)
 	// The frontier sets the weights itself, so it needs no value for a price.
 	m = m.Weighted(nil)
-	s, err := newPlainStudy(ctx, m, o.Options, "frontier")
+	s, limits, err := openConstrained(ctx, m, o.Options, "frontier")
 	if err != nil {
 		return nil, err
 	}
@@ -29,29 +29,11 @@ func Frontier(ctx context.Context, m *plan.Model, o query.FrontierOptions) (*que
 	if f.trade, err = s.findTrade(o.Cost, o.Effect); err != nil {
 		return nil, err
 	}
-	// Most strategies are found at once, and only their proofs take long, so each round has more work for a solve.
-	const firstSolves, growth = 120, 3
 	h := &query.Hull{}
-	for work := min(s.Budget.Left()/firstSolves, query.DefaultWork); ; {
-		between, open := f.next(work)
-		if h.Exact = !open; !open || f.hull != nil && s.Budget.Stopped() != "" || work > s.Budget.Left()*growth && between == nil {
-			break
-		}
-		if between == nil {
-			work = min(growth*max(work, 1), math.MaxInt64/(2*growth))
-			if f.settled() {
-				break
-			}
-		} else if err := f.solveBetween(*between, work); f.hull != nil && s.cancelled(err) {
-			break
-		} else if err != nil {
-			return nil, err
-		} else if o.OnProgress != nil {
-			o.OnProgress(query.Progress{ExpectedUtility: math.NaN(), UpperBound: math.Inf(1), Points: len(f.hull), Elapsed: s.Budget.Elapsed()})
-		}
+	if err = f.compareListed(h, limits); err == nil && f.hull == nil {
+		err = f.search(h)
 	}
-	h.StoppedBy = s.ending(h.Exact, h.Exact || f.settled())
-	if err := f.revalue(); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	for i, v := range f.hull {
@@ -62,6 +44,113 @@ func Frontier(ctx context.Context, m *plan.Model, o query.FrontierOptions) (*que
 		h.Points = append(h.Points, point)
 	}
 	return h, nil
+}
+
+// compareListed leaves the hull empty where the strategies are too many to list, or cannot all be valued exactly.
+func (f *frontier) compareListed(h *query.Hull, limits *goal.Limits) error {
+	batch, err := f.newBatch(nil, nil)
+	if err != nil {
+		return err
+	}
+	menu, err := f.menu(batch)
+	if menu == nil || err != nil {
+		return err
+	}
+	var feasible []*vertex
+	var misses [][]query.Estimate
+	for _, strategy := range menu.Strategies {
+		details, err := f.exactDetails(strategy, len(menu.Strategies))
+		if details == nil {
+			return err
+		} else if limits != nil && limits.Excess(details.Constraints) != nil {
+			misses = append(misses, details.Constraints)
+			continue
+		}
+		v, _, _ := f.vertexOf(f.spelt(strategy), details)
+		feasible = append(feasible, v)
+	}
+	if feasible == nil {
+		return limits.Infeasible(true, misses)
+	}
+	lean.Sort(feasible, byCost)
+	for _, v := range feasible {
+		f.insert(v)
+		f.report()
+	}
+	h.Exact, h.StoppedBy, h.Dominated = true, query.ByProof, []query.Dominated{}
+	for _, v := range feasible {
+		by := query.Extended
+		if slices.Contains(f.hull, v) {
+			continue
+		} else if slices.ContainsFunc(feasible, func(other *vertex) bool {
+			isNoWorse, isBetter := !isAbove(other.cost, v.cost) && !isAbove(v.effect, other.effect), isAbove(v.cost, other.cost) || isAbove(other.effect, v.effect)
+			return isNoWorse && (isBetter || slices.Contains(f.hull, other))
+		}) {
+			by = query.Strict
+		}
+		h.Dominated = append(h.Dominated, query.Dominated{Criteria: v.criteria, By: by, Strategy: v.strategy})
+	}
+	return nil
+}
+
+// exactDetails has the criteria of one of some strategies, and the amounts of the constraints. It is nil where those would be simulated, or the limits are used up.
+func (f *frontier) exactDetails(strategy model.Strategy, strategies int) (details *query.Details, err error) {
+	if f.left() < 0.5 {
+		return nil, nil
+	}
+	constraints, share := f.Options.Constraints, 0.5/float64(strategies)
+	o := f.Within(share)
+	if o.Method, o.Start = query.Auto, nil; slices.ContainsFunc(constraints, func(c query.Constraint) bool { return c.Criterion == "" }) {
+		o.WorkLimit = f.Within(0.5).WorkLimit
+		e, err := goal.Evaluate(f.Context, f.Model, strategy, o)
+		if err != nil || e.StoppedBy != query.ByProof {
+			return nil, err
+		}
+		return e.Details, nil
+	}
+	o.Constraints = nil
+	err = f.Run(f.Context, f.Model, o, func(c *solver.Call) error {
+		if details, err = c.Breakdown(strategy); c.Stop != "" {
+			details = nil
+		}
+		return err
+	})
+	for k := 0; details != nil && k < len(constraints); k++ {
+		details.Constraints = append(details.Constraints, details.Criteria[constraints[k].Criterion])
+	}
+	return details, err
+}
+
+func (f *frontier) report() {
+	if f.Options.OnProgress != nil {
+		f.Options.OnProgress(query.Progress{ExpectedUtility: math.NaN(), UpperBound: math.Inf(1), Points: len(f.hull), Elapsed: f.Budget.Elapsed()})
+	}
+}
+
+// search solves at the price at which two neighbours tie, which either finds one between them or shows that there is none (Aneja and Nair 1979).
+func (f *frontier) search(h *query.Hull) error {
+	// Most strategies are found at once, and only their proofs take long, so each round has more work for a solve.
+	const firstSolves, growth = 120, 3
+	for work := min(f.Budget.Left()/firstSolves, query.DefaultWork); ; {
+		between, open := f.next(work)
+		if h.Exact = !open; !open || f.hull != nil && f.Budget.Stopped() != "" || work > f.Budget.Left()*growth && between == nil {
+			break
+		}
+		if between == nil {
+			work = min(growth*max(work, 1), math.MaxInt64/(2*growth))
+			if f.settled() {
+				break
+			}
+		} else if err := f.solveBetween(*between, work); f.hull != nil && f.cancelled(err) {
+			break
+		} else if err != nil {
+			return err
+		} else {
+			f.report()
+		}
+	}
+	h.StoppedBy = f.ending(h.Exact, h.Exact || f.settled())
+	return f.revalue()
 }
 
 type frontier struct {
@@ -138,9 +227,20 @@ func (f *frontier) solveBetween(gap [2]*vertex, work int64) error {
 	if o.Seed += uint64(f.solves); f.tried[gap].work > 0 && work > query.DefaultWork/2 {
 		by = solver.Solve
 	}
-	f.solves++
+	if f.solves++; !goal.IsPlain(o) {
+		by = goal.Solve
+	}
+	// Until some strategy is known to meet the constraints, the search for one gets what it needs.
+	if !goal.IsPlain(o) && from == nil {
+		o.WorkLimit = f.Within(0.3).WorkLimit
+	}
 	s, err := f.Solve(by, m, o)
-	if err != nil {
+	if isInfeasible(err) && from != nil {
+		// With little work, even the start may not be shown to meet them.
+		f.tried[gap] = attempt{work: work}
+		f.Budget.Spend(work)
+		return nil
+	} else if err != nil {
 		return err
 	}
 	found, cost, effect := f.vertexOf(s.Strategy, s.Details)
@@ -184,17 +284,22 @@ func (f *frontier) revalue() error {
 	return nil
 }
 
+func byCost(a, b *vertex) int {
+	return cmp.Or(cmp.Compare(a.cost, b.cost), cmp.Compare(b.effect, a.effect))
+}
+
+func isAbove(a, b float64) bool { return a-b > record.Rounding(a)/8 }
+
 // insert leaves out what is dominated, by one other or by a mixture of two.
 func (f *frontier) insert(added *vertex) {
 	all := append(f.hull, added)
-	lean.Sort(all, func(a, b *vertex) int { return cmp.Or(cmp.Compare(a.cost, b.cost), cmp.Compare(b.effect, a.effect)) })
-	above := func(a, b float64) bool { return a-b > record.Rounding(a)/8 }
+	lean.Sort(all, byCost)
 	f.hull = nil
 	for _, v := range all {
-		if n := len(f.hull); n > 0 && !above(v.effect, f.hull[n-1].effect) {
+		if n := len(f.hull); n > 0 && !isAbove(v.effect, f.hull[n-1].effect) {
 			continue
 		}
-		for n := len(f.hull); n > 0 && (!above(v.cost, f.hull[n-1].cost) || n > 1 && !above(ratio(f.hull[n-1], v), ratio(f.hull[n-2], f.hull[n-1]))); n-- {
+		for n := len(f.hull); n > 0 && (!isAbove(v.cost, f.hull[n-1].cost) || n > 1 && !isAbove(ratio(f.hull[n-1], v), ratio(f.hull[n-2], f.hull[n-1]))); n-- {
 			f.hull = f.hull[:n-1]
 		}
 		f.hull = append(f.hull, v)

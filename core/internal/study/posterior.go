@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"limid/core/internal/circuit"
+	"limid/core/internal/plan"
 	"limid/core/model"
 )
 
@@ -18,8 +20,11 @@ type draw struct {
 
 // A sampler draws the parameters given the evidence.
 type sampler struct {
-	*draws
+	*prospect
 	random *rand.Rand
+	// likelihood gives the logarithm of the evidence's at the one draw of trial.
+	likelihood func(trial *draws) (float64, error)
+	trial      *draws
 	// informed lists the parameters that the evidence depends on.
 	informed []int
 	proposal
@@ -32,19 +37,17 @@ type proposal struct {
 	root [][]float64
 }
 
-// sample gives two independent sets of up to count draws. Under evidence it is rejection sampling,
-// with the highest weight that was met as the envelope.
-func (d *draws) sample(count int) (sets [2][]draw, err error) {
-	if len(d.Findings.Evidence)+len(d.Findings.Likelihoods) == 0 {
-		for k := range sets {
-			s := sampler{draws: d, random: rand.New(rand.NewPCG(d.Options.Seed, uint64(k+1)))}
-			for range count {
-				sets[k] = append(sets[k], s.propose())
-			}
-		}
-		return sets, nil
+// followEvidence gives two sets up to count draws each from the posterior, unless the evidence says nothing of the parameters.
+// That is rejection sampling, with the highest weight that was met as the envelope.
+func (q *prospect) followEvidence(sets [2]*draws, count int) error {
+	if len(q.Findings.Evidence)+len(q.Findings.Likelihoods) == 0 {
+		return nil
 	}
-	s := &sampler{draws: d, random: rand.New(rand.NewPCG(d.Options.Seed, 1))}
+	s := &sampler{prospect: q, random: rand.New(rand.NewPCG(q.Options.Seed, 1)), trial: q.newDraws(0)}
+	var err error
+	if s.likelihood, err = q.likelihood(); s.likelihood == nil {
+		return err
+	}
 	met, tried, err := s.adapt()
 	// The lowest envelope accepts most. It covers all the rounds, so a proposal that has lost a mode is not chosen.
 	top, best := math.Inf(1), proposal{}
@@ -60,7 +63,7 @@ func (d *draws) sample(count int) (sets [2][]draw, err error) {
 	s.proposal = best
 	var kept []draw
 	var envelopes []float64
-	for err == nil && len(kept) < 2*count && d.left() > afterSampling {
+	for err == nil && len(kept) < 2*count && s.left() > afterSampling {
 		var x draw
 		if x, err = s.next(); s.logWeight(x) > top {
 			top = s.logWeight(x)
@@ -75,7 +78,9 @@ func (d *draws) sample(count int) (sets [2][]draw, err error) {
 			kept, envelopes = append(kept, x), append(envelopes, envelope)
 		}
 	}
-	return [2][]draw{kept[:len(kept)/2], kept[len(kept)/2:]}, err
+	sets[0].take(kept[:len(kept)/2])
+	sets[1].take(kept[len(kept)/2:][:len(kept)/2])
+	return err
 }
 
 // adapt moves the proposal from the prior to the posterior by rounds of importance sampling, with
@@ -171,13 +176,6 @@ func (s *sampler) fit(points []draw, weights []float64) {
 	s.proposal = proposal{centre, root}
 }
 
-func dot(a, b []float64) (sum float64) {
-	for i, x := range a {
-		sum += float64(x * b[i])
-	}
-	return sum
-}
-
 // freedom gives the proposal heavier tails than any posterior has, so that the weights are bounded.
 func (s *sampler) freedom() float64 { return float64(5 + len(s.informed)) }
 
@@ -226,10 +224,38 @@ func (s *sampler) next() (x draw, err error) {
 	return x, err
 }
 
-func (s *sampler) weigh(x *draw) error {
-	m, err := s.at(*x)
-	if err == nil {
-		x.logLikelihood, err = m.LogLikelihood(s.OwnFindings(), s.Budget)
-	}
+func (s *sampler) weigh(x *draw) (err error) {
+	s.trial.take([]draw{*x})
+	x.logLikelihood, err = s.likelihood(s.trial)
 	return err
+}
+
+// likelihood is nil where it is the same at every draw.
+func (q *prospect) likelihood() (func(*draws) (float64, error), error) {
+	stage, err := q.stage()
+	if plan.IsTooWide(err) {
+		return func(d *draws) (float64, error) {
+			m, err := d.at(0)
+			if err != nil {
+				return 0, err
+			}
+			return m.LogLikelihood(q.OwnFindings(), q.Budget)
+		}, q.enterWhole()
+	} else if err != nil {
+		return nil, err
+	}
+	if x, isConstant := q.batch.Circuit.Value(stage.Flow.LogLikelihood); isConstant && math.IsInf(x, -1) {
+		return nil, stage.Impossible
+	} else if isConstant {
+		return nil, nil
+	}
+	p := q.compile([]circuit.Wire{stage.Flow.LogLikelihood})
+	return func(d *draws) (float64, error) {
+		_, err := d.runLanes(p, 0, 1, q.Budget.Unstoppable())
+		x := p.Register(stage.Flow.LogLikelihood)[0]
+		if err == nil && !(x > math.Inf(-1)) {
+			err = stage.Impossible
+		}
+		return x, err
+	}, nil
 }

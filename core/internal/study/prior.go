@@ -4,8 +4,17 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"limid/core/internal/kernel"
 	"limid/core/model"
 )
+
+// A stream is SplitMix64, which in WebAssembly is several times as fast as the library's generators.
+type stream uint64
+
+func (s *stream) Uint64() (z uint64) {
+	*(*uint64)(s), z = kernel.SplitMix(uint64(*s))
+	return z
+}
 
 // variate draws a parameter from its distribution.
 func variate(p *model.Parameter, random *rand.Rand) float64 {
@@ -23,7 +32,7 @@ func variate(p *model.Parameter, random *rand.Rand) float64 {
 	case model.Normal:
 		return a + float64(b*random.NormFloat64())
 	case model.Lognormal:
-		return math.Exp(a + float64(b*random.NormFloat64()))
+		return exp(a + float64(b*random.NormFloat64()))
 	case model.Triangular:
 		// A mixture of the lesser and the greater of two uniform numbers (Stein and Keblis 2009).
 		x, y := random.Float64(), random.Float64()
@@ -41,7 +50,9 @@ func gamma(shape float64, random *rand.Rand) float64 {
 	for {
 		x := random.NormFloat64()
 		root := 1 + x/(3*math.Sqrt(d))
-		if v := root * root * root; v > 0 && math.Log(random.Float64()) < x*x/2+float64(d*(1-v+math.Log(v))) {
+		// The first test spares nearly all the logarithms.
+		v, u := root*root*root, random.Float64()
+		if v > 0 && (u < 1-float64(0.0331*x*x*x*x) || math.Log(u) < x*x/2+float64(d*(1-v+math.Log(v)))) {
 			return d * v
 		}
 	}

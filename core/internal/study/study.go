@@ -27,6 +27,9 @@ type study struct {
 	lacksMemory bool
 }
 
+// resultBytes is the memory of one number of a result, which is held here, as text twice over, and by the host.
+const resultBytes = 72
+
 // forSeries gives many solves a default limit that they share.
 func forSeries(o query.Options) query.Options { return subsolve.WithEffort(o, 4) }
 
@@ -36,6 +39,31 @@ func newPlainStudy(ctx context.Context, m *plan.Model, o query.Options, function
 		return nil, solver.InvalidOption("", "%s takes neither constraints nor risk. Leave them out.", function)
 	}
 	return openStudy(ctx, m, o)
+}
+
+// openConstrained is openStudy for a function that takes constraints, but no risk. The limits are nil where there are none.
+func openConstrained(ctx context.Context, m *plan.Model, o query.Options, function string) (s *study, limits *goal.Limits, err error) {
+	if o.Risk != nil {
+		return nil, nil, solver.InvalidOption("risk", "%s compares expectations, so it takes no risk. Leave that out (risk).", function)
+	}
+	if s, err = openStudy(ctx, m, o); err == nil && len(o.Constraints) > 0 {
+		limits, err = goal.NewLimits(ctx, m, o)
+	}
+	return s, limits, err
+}
+
+func isInfeasible(err error) bool {
+	failure, is := errors.AsType[*model.Error](err)
+	return is && failure.Code == model.Infeasible
+}
+
+// spelt is a strategy in the form that a solve gives: with a policy for each step, unless that is large.
+func (s *study) spelt(strategy model.Strategy) model.Strategy {
+	const mostSteps = 1000
+	if s.Written.Steps == 0 || s.Written.Steps > mostSteps {
+		return strategy
+	}
+	return s.Folded(s.Unfolded(strategy))
 }
 
 // enter is Enter for a function that cannot do without every step written out.
@@ -109,9 +137,12 @@ func (s *study) evaluate(m *plan.Model, strategy model.Strategy, share float64) 
 
 // beats reports whether a is above b by more than rounding or sampling explains.
 func (s *study) beats(a, b query.Evaluation) bool {
-	margin := record.Doubt*math.Hypot(a.StandardError, b.StandardError) + 1e-11*s.finest
+	margin := record.Doubt*math.Hypot(a.StandardError, b.StandardError) + s.rounding()
 	return factor.Exceeds(a.ExpectedUtility, b.ExpectedUtility+margin)
 }
+
+// rounding is what counts as that near a value of zero.
+func (s *study) rounding() float64 { return 1e-11 * s.finest }
 
 // cancelled reports whether a step failed only because the context ended.
 func (s *study) cancelled(err error) bool {

@@ -131,6 +131,14 @@ func (s *study) bar(e entry, base *query.Solution, lead, share float64) (bar que
 
 // lead is the least that a strategy loses by another action in one row. Actions that tie do not count, and with no others it is 0.
 func (s *study) lead(m *plan.Model, strategy model.Strategy, share float64) (lead float64, err error) {
+	if m.IsEndless() {
+		return 0, solver.InvalidOption("rankBy", `An endless model cannot rank by the lead yet. Use "value", or give "steps" a number (rankBy).`)
+	}
+	room := s.Budget.Room()
+	if m, err = m.Whole(s.Budget); err != nil {
+		return 0, err
+	}
+	defer s.Budget.Release(room - s.Budget.Room())
 	job := analysis.Job{Alpha: 1, Seed: s.Options.Seed, Effort: min(query.DefaultWork, s.Budget.Share(share).Left())}
 	if job.Problem, err = m.Given(s.OwnFindings(), s.Budget); err == nil {
 		job.Diagram, job.Strategy, err = job.Problem.Playing(strategy, s.Budget)

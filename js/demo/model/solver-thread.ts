@@ -2,7 +2,6 @@
 
 import {
   analyze,
-  evaluate,
   frontier,
   LimidError,
   type Model,
@@ -10,6 +9,7 @@ import {
   parse,
   solve,
   tornado,
+  trace,
   uncertainty,
   unroll,
   valueOfInformation,
@@ -79,8 +79,8 @@ async function answer({ draft, width }: Order, signal: AbortSignal): Promise<voi
   });
   // A simulated value would come out differently here, so the report takes the headline's.
   const analysis = { ...analysed, ...solution };
-  const api = { tornado, valueOfInformation, frontier, uncertainty, unroll, evaluate };
-  const findings = await inquire(api, { model, evidence, analysis }, options, { economics });
+  const api = { tornado, valueOfInformation, frontier, uncertainty, trace, unroll };
+  const findings = await inquire(api, { model, evidence, analysis }, options, { economics, plots: true });
   if (findings.uncertainty?.withheld) findings.uncertainty.withheld = reworded(findings.uncertainty.withheld);
   tell({ stage: "drawing" });
   tell({ stage: "done", report: reportSections(findings, MOST_ROWS, true, width), wasStopped: signal.aborted });

@@ -1,6 +1,15 @@
 import source from "#wasm/limid-analysis";
 import { api, include } from "./api.js";
 
-export const { marginals, analyze, uncertainty, valueOfInformation, rankObservations, sensitivity, tornado, frontier } =
-  api;
+export const {
+  marginals,
+  analyze,
+  uncertainty,
+  valueOfInformation,
+  rankObservations,
+  sensitivity,
+  tornado,
+  frontier,
+  trace,
+} = api;
 include("analysis", source);

@@ -16,6 +16,9 @@ export interface Invocation {
   /** The nodes whose saved findings are left out. */
   withdrawn: string[];
   json: boolean;
+  csv?: boolean;
+  /** The one table that the CSV has. */
+  table?: string;
   rows: number;
   target?: string;
   unrolls?: boolean;
@@ -71,6 +74,8 @@ export function readArguments(args: string[]): Invocation {
     evidence: findings = [],
     withdraw: withdrawn = [],
     json = false,
+    csv,
+    table,
     rows = plain.rows,
     to,
     unroll,
@@ -84,6 +89,9 @@ export function readArguments(args: string[]): Invocation {
   if (!(rows >= 0) || rows % 1) throw new UsageError("--rows needs a whole number from 0 up.");
   const forPeople = ["html", "vary", "rank-by", "economics"].find((flag) => values[flag]);
   if (json && forPeople) throw new UsageError(`--json does not go with --${forPeople}.`);
+  if (csv && (json || html)) throw new UsageError(`--csv does not go with --${json ? "json" : "html"}.`);
+  if (table !== undefined && !csv) throw new UsageError("--table needs --csv.");
+  if (options.samples && !json && !csv && !html) throw new UsageError("--samples needs --csv, --json or --html.");
   if (html !== undefined && html !== "-" && !isPage(html))
     throw new UsageError("The name after --html must end in .html.");
   const parsing = { format, recall, horizon, discount, rescale };
@@ -95,6 +103,8 @@ export function readArguments(args: string[]): Invocation {
     findings,
     withdrawn,
     json,
+    csv,
+    table,
     rows,
     target: to,
     unrolls: unroll,

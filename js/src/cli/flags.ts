@@ -9,6 +9,7 @@ export const COMMANDS = {
   rank: { files: ["FILE"], help: "what is worth finding out before a decision" },
   frontier: { files: ["FILE"], help: "the strategies that are best at some price of an effect" },
   uncertainty: { files: ["FILE"], help: "draw the parameters: the best on average, and the value of research" },
+  trace: { files: ["FILE"], help: "what happens step by step, and what each step adds" },
   convert: { files: ["IN", "OUT"], help: "write the model in the format that OUT's ending names" },
 };
 
@@ -18,10 +19,11 @@ type Kind = "number" | "word" | "words" | "numbers" | "json" | "switch";
 type Row = [flag: string, kind: Kind, commands: Command[], help: string];
 
 const ECONOMICS: Command[] = ["frontier", "uncertainty"];
-const SEARCHING: Command[] = ["solve", "analyze", "rank", ...ECONOMICS];
+const SEARCHING: Command[] = ["solve", "analyze", "rank", "trace", ...ECONOMICS];
 const OPTIMISING: Command[] = [...SEARCHING, "bound"];
-const WITH_GOALS = OPTIMISING.filter((command) => !ECONOMICS.includes(command));
+const WITH_RISK = OPTIMISING.filter((command) => !ECONOMICS.includes(command));
 const COMPUTING: Command[] = [...OPTIMISING, "marginals"];
+const TABULAR = COMPUTING.filter((command) => command !== "bound");
 const ALL: Command[] = [...COMPUTING, "convert"];
 
 // biome-ignore format: one row for each flag
@@ -37,15 +39,15 @@ const SECTIONS: Record<string, Row[]> = {
     ["values NAME=NUMBER", "words", ALL, "override a parameter, or a list with NAME=[1,2]; may be repeated"],
     ["start FILE", "word", SEARCHING, "a strategy, in JSON, that the result is no worse than"],
     ["fixed FILE", "word", COMPUTING, "policies, in JSON, that stay as they are"],
-    ["constraints JSON", "json", WITH_GOALS, 'limits, such as [{"criterion": "cost", "atMost": 100}]'],
-    ["risk JSON", "json", WITH_GOALS, '{"exponential": R} or {"cvar": SHARE}'],
+    ["constraints JSON", "json", OPTIMISING, 'limits, such as [{"criterion": "cost", "atMost": 100}]'],
+    ["risk JSON", "json", WITH_RISK, '{"exponential": R} or {"cvar": SHARE}'],
     ["i-bound N", "number", ["bound"], "for wmb and gdd"],
     ["annealing-odds X", "number", SEARCHING, "x of SA(x, y)"],
     ["annealing-cycles Y", "number", SEARCHING, "y of SA(x, y)"],
     ["restarts N", "number", SEARCHING, "the number of climbs of the method restarts"],
   ],
   Analysing: [
-    ["strategy FILE", "word", ["analyze", "marginals"], "the strategy that is played, in JSON"],
+    ["strategy FILE", "word", ["analyze", "marginals", "trace"], "the strategy that is played, in JSON"],
     ["alpha SHARE", "number", ["analyze"], "of the worst outcomes, to average (default 0.05)"],
     ["max-rows N", "number", ["analyze"], "value the actions in at most this many rows of a decision"],
     ["vary NAME", "words", ["analyze"], "rank this parameter, or this node's numbers, by their effect; may be repeated"],
@@ -55,8 +57,11 @@ const SECTIONS: Record<string, Row[]> = {
     ["effect NAME", "word", ECONOMICS, "another; by default the one with a positive weight"],
     ["draws N", "number", ["uncertainty"], "uncertainty: how often to draw the parameters (default 1000)"],
     ["prices X,Y,Z", "numbers", ["uncertainty"], "uncertainty: of the effect, for the acceptability curves"],
+    ["groups JSON", "json", ["uncertainty"], 'uncertainty: parameters to learn together, as {"costs": ["a", "b"]}'],
+    ["samples", "switch", ["uncertainty"], "uncertainty: add the numbers of each draw to the JSON or the CSV"],
+    ["steps N", "number", ["trace"], "trace: only the first steps"],
     ["decision NAME", "word", ["rank"], "rank: the decision that would observe"],
-    ["nodes NODE", "words", ["marginals", "rank"], "marginals and rank: only this node; may be repeated"],
+    ["nodes NODE", "words", ["marginals", "rank", "trace"], "marginals, rank and trace: only this node; may be repeated"],
   ],
   Reading: [
     ["format NAME", "word", ALL, "the input's format, if its content does not tell"],
@@ -68,7 +73,9 @@ const SECTIONS: Record<string, Row[]> = {
   ],
   Writing: [
     ["json", "switch", COMPUTING, "print the result as JSON, and nothing else"],
-    ["html [NAME.html]", "word", ["analyze", ...ECONOMICS], "analyze, frontier, uncertainty: print or write one self-contained report"],
+    ["csv", "switch", TABULAR, "print the tables as CSV, with all rows and digits"],
+    ["table NAME", "word", TABULAR, "only this one of them"],
+    ["html [NAME.html]", "word", ["analyze", "trace", ...ECONOMICS], "analyze, frontier, uncertainty, trace: print or write one self-contained report"],
     ["rows N", "number", SEARCHING, "show at most this many rows of a table (default 32)"],
     ["unroll", "switch", ["convert"], "convert: write out every step, with numbers for the expressions"],
     ["to NAME", "word", ["convert"], "convert: json, uai, bifxml, xdsl or net"],

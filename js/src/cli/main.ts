@@ -8,7 +8,8 @@ import { printable, printableJson } from "../text.js";
 import type { Model, Options } from "../types.js";
 import { analysisOf } from "./analyze.js";
 import { type Invocation, readArguments, UsageError } from "./arguments.js";
-import { frontierOf, uncertaintyOf } from "./economics.js";
+import { beliefSheets, exported, rankingSheets, solutionSheets } from "./csv.js";
+import { frontierOf, traceOf, uncertaintyOf } from "./economics.js";
 import { readEvidence, withdraw } from "./evidence.js";
 import { FileError, formatOf, readModel, readStrategy, writeOutput } from "./files.js";
 import { HELP } from "./flags.js";
@@ -52,7 +53,7 @@ async function convert(invocation: Invocation): Promise<void> {
 }
 
 async function perform(invocation: Invocation): Promise<void> {
-  const { json, html, rows } = invocation;
+  const { json, csv, html, rows } = invocation;
   switch (invocation.command) {
     case "help":
       return printLine(HELP);
@@ -60,6 +61,7 @@ async function perform(invocation: Invocation): Promise<void> {
       return printLine(JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8")).version);
     case "solve": {
       const [solution, model] = await compute(invocation, solve);
+      if (csv) return printLine(exported(solutionSheets(solution, model), solution, invocation));
       return printLine(json ? printableJson(solution) : describeSolution(solution, model, rows, invocation.options));
     }
     case "bound": {
@@ -68,16 +70,21 @@ async function perform(invocation: Invocation): Promise<void> {
     }
     case "marginals": {
       const [beliefs, model] = await compute(invocation, marginals);
+      if (csv) return printLine(exported(beliefSheets(beliefs), {}, invocation));
       return printLine(json ? printableJson(beliefs) : describeBeliefs(beliefs, model));
     }
     case "rank": {
       const [ranking] = await compute(invocation, (model, options) => rankObservations(model, options as RankOptions));
+      if (csv) return printLine(exported(rankingSheets(ranking), ranking, invocation));
       return printLine(json ? printableJson(ranking) : describeRanking(ranking, rows));
     }
     case "analyze":
     case "frontier":
+    case "trace":
     case "uncertainty": {
-      const textOf = { analyze: analysisOf, frontier: frontierOf, uncertainty: uncertaintyOf }[invocation.command];
+      const textOf = { analyze: analysisOf, frontier: frontierOf, trace: traceOf, uncertainty: uncertaintyOf }[
+        invocation.command
+      ];
       const [text] = await compute(invocation, (model, options) => textOf(model, options, invocation));
       return html ? writeOutput(html, text) : printLine(text);
     }

@@ -17,6 +17,7 @@ export const {
   sensitivity,
   tornado,
   frontier,
+  trace,
   parse,
   serialize,
   unroll,

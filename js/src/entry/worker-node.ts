@@ -32,6 +32,7 @@ export const {
   sensitivity,
   tornado,
   frontier,
+  trace,
   parse,
   serialize,
   unroll,

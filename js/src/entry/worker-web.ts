@@ -33,6 +33,7 @@ export const {
   sensitivity,
   tornado,
   frontier,
+  trace,
   parse,
   serialize,
   unroll,

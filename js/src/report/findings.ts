@@ -1,24 +1,32 @@
 // Asks the questions that a report answers, for the command and the demo alike.
 
-import type { Analysis, AnalyzeOptions, Information, Tornado, TornadoOptions, Uncertainty } from "../analysis-types.js";
+import type {
+  Analysis,
+  AnalyzeOptions,
+  Frontier,
+  Information,
+  Tornado,
+  TornadoOptions,
+  Trace,
+  Uncertainty,
+} from "../analysis-types.js";
 import type { Api } from "../api-types.js";
 import type { LimidError } from "../error.js";
 import { unrolledNodes } from "../steps.js";
 import type { AppliedEvidence, Model, SolveOptions } from "../types.js";
-import { type Goal, type PricedFrontier, priceOf, tradeOf } from "./economics.js";
+import { type Goal, type PricedTrade, priced, tradeOf } from "./economics.js";
 import { cleanAnalysis, cleanTornado, scaleOf } from "./scale.js";
-import { type Breaches, breachesOf } from "./standings.js";
 
 export interface Economics {
   model: Model;
-  frontier?: PricedFrontier;
+  goal?: Goal;
+  trade?: PricedTrade;
+  frontier?: Frontier;
   uncertainty?: Uncertainty;
-  /** For the strategies of those two, where there are constraints. */
-  breaches?: Breaches;
+  trace?: Trace;
 }
 
 export interface Findings extends Economics {
-  goal?: Goal;
   evidence: AppliedEvidence;
   analysis: Analysis;
   /** These two, like the economics, take many solves, and are left out where those would be slow. */
@@ -33,15 +41,21 @@ export interface Questions extends AnalyzeOptions {
   rankBy?: TornadoOptions["rankBy"];
   /** Asks for the frontier and the value of research, however long they take. */
   economics?: boolean;
+  /** Asks for what only the drawings need. */
+  plots?: boolean;
 }
 
 /** A proof within this work, a few milliseconds, can be repeated hundreds of times. */
 const QUICK_WORK = 5e6;
 const MOST_OBSERVATIONS = 40;
+/** How many steps are traced, with an end and without. */
+const [MOST_STEPS, ENDLESS_STEPS] = [5000, 100];
+/** The most draws whose samples are fetched just for a drawing. */
+export const MOST_PLOTTED = 20_000;
 
 /** Analyses a model, and then inquires further with what is left of the limits. */
 export async function investigate(api: Api, model: Model, questions: Questions): Promise<Findings> {
-  const { vary, rankBy, economics, strategy, alpha, maxRows, onProgress, ...common } = questions;
+  const { vary, rankBy, economics, plots, strategy, alpha, maxRows, onProgress, ...common } = questions;
   const within = sharing(common);
   const analysis = await api.analyze(model, {
     ...within(vary || rankBy || economics ? 0.5 : 1),
@@ -50,15 +64,15 @@ export async function investigate(api: Api, model: Model, questions: Questions):
     maxRows,
     onProgress,
   });
-  return inquire(api, { model, evidence: analysis.evidence, analysis }, within(1), { vary, rankBy, economics });
+  return inquire(api, { model, evidence: analysis.evidence, analysis }, within(1), { vary, rankBy, economics, plots });
 }
 
 /** Adds the findings that take many solves, if those are quick or asked for. A signal leaves out the rest. */
 export async function inquire(
-  api: Pick<Api, "tornado" | "valueOfInformation" | "frontier" | "uncertainty" | "unroll" | "evaluate">,
+  api: Pick<Api, "tornado" | "valueOfInformation" | "frontier" | "uncertainty" | "trace" | "unroll">,
   known: Findings,
   options: SolveOptions,
-  { vary, rankBy, economics }: Pick<Questions, "vary" | "rankBy" | "economics">,
+  { vary, rankBy, economics, plots }: Pick<Questions, "vary" | "rankBy" | "economics" | "plots">,
 ): Promise<Findings> {
   const { model, analysis } = known;
   const [{ noise }, within] = [scaleOf(model), sharing(options)];
@@ -76,15 +90,10 @@ export async function inquire(
       findings.tornado = await api.tornado(model, within(0.5)).catch(skipping("too_large", ...refusals));
     }
     findings.tornado &&= cleanTornado(findings.tornado, noise);
-    if (economics || (isQuick && isPlain)) {
-      // These speak of the model as it is, and unasked they get little work.
+    if (economics || (isQuick && !risk)) {
+      // These compare expectations, and unasked they get little work.
       const usual = economics ? {} : { workLimit: 100 * QUICK_WORK };
-      const plain = { ...usual, ...within(0.2), constraints: undefined, risk: undefined };
-      // What a signal leaves of them is marked too.
-      await addEconomics(api, findings, plain).finally(async () => {
-        const listed = [...(findings.frontier?.points ?? []), ...(findings.uncertainty?.strategies ?? [])];
-        if (constraints?.length) findings.breaches = await breachesOf(api, model, listed, options);
-      });
+      await addEconomics(api, findings, { ...usual, ...within(0.2), risk: undefined }, plots);
     }
     const pairs = isQuick && !isEndless ? unobserved(known) : [];
     if (pairs.length > MOST_OBSERVATIONS) return findings;
@@ -104,24 +113,32 @@ export async function inquire(
   return findings;
 }
 
-/** Adds the frontier of a model with a cost and an effect, and the value of research on its uncertain parameters. */
+/** Adds the frontier and the trace of a model with a cost and an effect, and the value of research on its uncertain parameters. */
 async function addEconomics(
-  api: Pick<Api, "frontier" | "uncertainty" | "unroll">,
-  findings: Economics,
+  api: Pick<Api, "frontier" | "uncertainty" | "trace" | "unroll">,
+  findings: Findings,
   options: SolveOptions,
+  plots?: boolean,
 ): Promise<void> {
-  const { model } = findings;
+  const { model, analysis } = findings;
   const found = await tradeOf(api, model, options.values);
   const trade = found && { cost: found.cost, effect: found.effect };
-  const hull = trade && (await api.frontier(model, { ...options, ...trade }).catch(skipping("too_large")));
-  const price = found?.isPriced ? await priceOf(api, model, found, options.values) : undefined;
-  findings.frontier = hull && trade && { ...hull, ...trade, price };
+  findings.trade = trade && (await priced(api, model, trade, options.values));
+  // The report's own strategy meets the constraints, but with little work or on average none may.
+  const refusals = skipping("invalid_model", "too_large", "infeasible");
+  findings.frontier = trade && (await api.frontier(model, { ...options, ...trade }).catch(refusals));
+  // The nodes that carry over from one step to the next are the state of the cohort.
+  const nodes = model.nodes.filter((node) => node.type === "chance" && node.previous?.length).map(({ name }) => name);
+  if (trade && nodes.length > 0) {
+    const steps = Math.min(model.steps === "forever" ? ENDLESS_STEPS : (model.steps as number), MOST_STEPS);
+    findings.trace = await api.trace(model, { ...options, nodes, steps, strategy: analysis.strategy }).catch(refusals);
+  }
   const isCertain = (parameter: unknown): boolean => typeof parameter !== "object" || Array.isArray(parameter);
   if (Object.values(model.parameters ?? {}).every(isCertain)) return;
   // A parameter may have no distribution after all, or one under which the model is not valid.
   findings.uncertainty = await api
-    .uncertainty(model, { ...options, ...(found?.isPriced && trade) })
-    .catch(skipping("invalid_model", "too_large"));
+    .uncertainty(model, { ...options, ...(found?.isPriced && trade), samples: !!trade && !!plots })
+    .catch(skipping("invalid_model", "invalid_option", "too_large", "infeasible"));
 }
 
 /** Gives a call a share of the work, and of the time that is left. A limit that is wrong stays, to be refused. */

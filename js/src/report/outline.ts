@@ -9,7 +9,7 @@ import type { Model, ModelNode, Strategy } from "../types.js";
 
 const MOST = { rows: 8, characters: 120 };
 
-export function outlines(model: Model, listed: readonly { strategy: Strategy }[]): string[] {
+export function outlines(model: Model, listed: readonly { strategy: Strategy }[], most = MOST.characters): string[] {
   const states = listed.map(({ strategy }) => statesByNode(model, strategy));
   const cases = listed.map(({ strategy }) => casesOf(model, strategy));
   const columns = model.nodes
@@ -18,7 +18,7 @@ export function outlines(model: Model, listed: readonly { strategy: Strategy }[]
   const differing = columns.filter((texts) => texts.some((text) => text !== texts[0]));
   return listed.map((_, i) => {
     const line = [...(differing.length > 0 ? differing : columns).map((texts) => texts[i]).join(". ")];
-    return line.length > MOST.characters ? `${line.slice(0, MOST.characters - 1).join("")}…` : line.join("");
+    return line.length > most ? `${line.slice(0, most - 1).join("")}…` : line.join("");
   });
 }
 

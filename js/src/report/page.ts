@@ -1,6 +1,15 @@
 // Findings as HTML that needs no script and fetches nothing.
 
-import { drawAcceptability, drawFrontier, drawModel, drawRisk, drawTornado } from "../draw/index.js";
+import {
+  drawAcceptability,
+  drawFrontier,
+  drawModel,
+  drawPlane,
+  drawRisk,
+  drawTornado,
+  drawTrace,
+  drawValueOfInformation,
+} from "../draw/index.js";
 import { strategyDrawer } from "../draw/strategy.js";
 import { type Content, Markup, render, tag } from "../draw/svg.js";
 import { LimidError } from "../error.js";
@@ -8,10 +17,10 @@ import { own } from "../policy.js";
 import { NodeFinder, type Place } from "../steps.js";
 import { momentsText } from "../text.js";
 import type { Model } from "../types.js";
-import { contenderTable, frontierTable, researchTable } from "./economics.js";
+import { contenderTable, frontierTable, researchTable, traceNotes, traceTable } from "./economics.js";
 import type { Table } from "./figures.js";
-import type { Economics, Findings } from "./findings.js";
-import { marked, numbersAfter } from "./standings.js";
+import { type Economics, type Findings, MOST_PLOTTED } from "./findings.js";
+import { numbersOf } from "./standings.js";
 import { STYLE } from "./style.js";
 import {
   actionMeasure,
@@ -26,7 +35,7 @@ import {
   swings,
 } from "./tables.js";
 
-const MOST = { decisions: 100, nodes: 500, states: 200, outcomes: 12, bars: 12, narrowColumns: 3 };
+const MOST = { decisions: 100, nodes: 500, states: 200, outcomes: 12, bars: 12, traces: 4, narrowColumns: 3 };
 /** What is beyond these is folded. */
 const UNFOLDED = { decisions: 4, nodes: 24, states: 12 };
 
@@ -82,26 +91,48 @@ export function reportSections(findings: Findings, maxRows: number, clickable: b
   ]);
 }
 
-function economics({ model, frontier, uncertainty, breaches }: Economics, maxRows: number, maxWidth?: number): Content {
-  const numbers = numbersAfter(model, frontier?.points ?? [], uncertainty?.strategies ?? []);
-  const curves = !!uncertainty?.acceptability.length && figure(drawAcceptability(uncertainty, { numbers, maxWidth }));
+function economics(found: Economics, maxRows: number, maxWidth?: number): Content {
+  const [{ trade, frontier, uncertainty, trace }, numbers] = [found, numbersOf(found)];
+  const hasCurves = !!uncertainty?.acceptability.length;
+  // The strategies are compared with the cheapest on the frontier, if they have it.
+  const comparator = frontier && numbers.includes(1) ? numbers.indexOf(1) : undefined;
   return [
     frontier &&
+      trade &&
       section(
         "The frontier",
-        figure(drawFrontier(frontier, { ...frontier, maxWidth })),
-        table(marked(frontierTable(model, frontier, maxRows), frontier.points, breaches)),
+        figure(drawFrontier(frontier, { ...trade, maxWidth })),
+        table(frontierTable(found, frontier, trade, frontier.dominated ? Infinity : maxRows)),
       ),
     uncertainty && [
-      // The curves may name any of the strategies.
+      // The drawings may name any of the strategies.
       uncertainty.strategies.length > 0 &&
         section(
           "Strategies over the draws",
-          curves,
-          table(marked(contenderTable(model, uncertainty, numbers, Infinity), uncertainty.strategies, breaches)),
+          trade &&
+            uncertainty.strategies.length > 1 &&
+            (uncertainty.samples
+              ? figure(drawPlane(uncertainty, { ...trade, comparator, numbers, maxWidth }))
+              : note(`With more than ${MOST_PLOTTED} draws, the plane needs --samples.`)),
+          hasCurves && figure(drawAcceptability(uncertainty, { numbers, maxWidth })),
+          table(contenderTable(found, uncertainty, numbers, Infinity)),
         ),
-      section("The value of research", table(researchTable(uncertainty, maxRows))),
+      section(
+        "The value of research",
+        hasCurves && figure(drawValueOfInformation(uncertainty, { price: trade?.price, maxWidth })),
+        table(researchTable(found, uncertainty, maxRows)),
+      ),
     ],
+    trace &&
+      section(
+        "Step by step",
+        Object.keys(trace.nodes)
+          .slice(0, MOST.traces)
+          .map((node) => figure(drawTrace(trace, { node, maxWidth }))),
+        more(Object.keys(trace.nodes).length - MOST.traces, "nodes"),
+        traceNotes(found, trace).map(note),
+        fold("trace", "The table", table(traceTable(found, trace, maxRows))),
+      ),
   ];
 }
 

@@ -3,10 +3,10 @@
 import type { Moments } from "../analysis-types.js";
 import { own } from "../policy.js";
 import { columns, momentsText, printable } from "../text.js";
-import { acceptabilityTable, contenderTable, frontierTable, researchTable } from "./economics.js";
+import { acceptabilityTable, contenderTable, frontierTable, researchTable, traceTable } from "./economics.js";
 import { hidden, type Table } from "./figures.js";
 import type { Economics, Findings } from "./findings.js";
-import { marked, numbersAfter } from "./standings.js";
+import { numbersOf } from "./standings.js";
 import {
   actionMeasure,
   actions,
@@ -56,17 +56,15 @@ export function describeFindings(findings: Findings, maxRows: number): string {
 
 export const describeEconomics = (found: Economics, maxRows: number): string => joined(economics(found, maxRows));
 
-function economics({ model, frontier, uncertainty, breaches }: Economics, maxRows: number): string[][] {
-  const numbers = numbersAfter(model, frontier?.points ?? [], uncertainty?.strategies ?? []);
+function economics(found: Economics, maxRows: number): string[][] {
+  const [{ trade, frontier, uncertainty, trace }, numbers] = [found, numbersOf(found)];
   return [
-    frontier && section("The frontier", marked(frontierTable(model, frontier, maxRows), frontier.points, breaches)),
+    frontier && trade && section("The frontier", frontierTable(found, frontier, trade, maxRows)),
     uncertainty?.strategies.length &&
-      section(
-        "Strategies over the draws",
-        marked(contenderTable(model, uncertainty, numbers, maxRows), uncertainty.strategies, breaches),
-      ),
+      section("Strategies over the draws", contenderTable(found, uncertainty, numbers, maxRows)),
     uncertainty?.acceptability.length && section("Acceptability", acceptabilityTable(uncertainty, numbers, maxRows)),
-    uncertainty && section("The value of research", researchTable(uncertainty, maxRows)),
+    uncertainty && section("The value of research", researchTable(found, uncertainty, maxRows)),
+    trace && section("Step by step", traceTable(found, trace, maxRows)),
   ].map((lines) => lines || []);
 }
 

@@ -6,6 +6,7 @@ import { LimidError } from "../error.js";
 import { ask, hasGoal, keeping, type Subject } from "../questions.js";
 import { snapshot } from "../snapshot.js";
 import type { Options, Progress, Solution, SolveOptions } from "../types.js";
+import { spreadDraws } from "./draws.js";
 import { type Spawn, Threads } from "./threads.js";
 
 const MAX_WORKERS = 64;
@@ -13,7 +14,7 @@ const MAX_WORKERS = 64;
 const ABORTED_MILLISECONDS = 20;
 
 export interface WorkerSolveOptions extends SolveOptions {
-  /** Searches on this many threads, each with its own seed and its own limits, and returns the best. */
+  /** Searches on this many threads, each with its own seed and its own limits, and returns the best. In `uncertainty` they share the draws. */
   workers?: number;
 }
 
@@ -21,7 +22,7 @@ export function createWorkerApi(spawn: Spawn, cores: number): Api<Pick<WorkerSol
   const threads = new Threads(spawn, Math.max(2, cores));
   return createApi(threads, async (subject, op, fields) => {
     const given = fields.options as WorkerSolveOptions | undefined;
-    if (op !== "solve" || given?.workers === undefined) return ask(subject, op, fields);
+    if ((op !== "solve" && op !== "uncertainty") || given?.workers === undefined) return ask(subject, op, fields);
     const { workers, signal, ...rest } = given;
     if (!Number.isInteger(workers) || workers < 1 || workers > MAX_WORKERS) {
       const message = `The option workers must be a whole number from 1 to ${MAX_WORKERS}.`;
@@ -29,9 +30,10 @@ export function createWorkerApi(spawn: Spawn, cores: number): Api<Pick<WorkerSol
     }
     threads.widen(workers);
     const options = { ...snapshot(rest), signal };
-    return workers === 1 || hasGoal(options)
-      ? solve(subject, options)
-      : keeping(subject, options, (kept) => spread(kept, options, workers));
+    if (workers === 1 || (op === "solve" && hasGoal(options))) return ask(subject, op, { options });
+    return keeping<unknown>(subject, options, (kept) =>
+      (op === "solve" ? spread : spreadDraws)(kept, options, workers),
+    );
   });
 }
 

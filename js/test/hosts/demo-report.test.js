@@ -242,16 +242,17 @@ test("the page shows criteria, a frontier, and the answer under a budget or risk
 
   await enter("Constraints", '[{ "criterion": "cost", "atMost": 5000 }]');
   assert.equal(await summary(page, "Limit on cost (at most 5000)"), "2780");
-  assert.equal(await pictures(), 0);
   await page.getByLabel("Always find the frontier").check();
   await settledValue(page);
   assert.equal(await pictures(), 2);
-  const over = "over the limit on cost";
   assert.deepEqual(
-    (await rowsOf("The frontier")).map(([, mark]) => mark),
-    ["met", "met", over, over],
+    (await rowsOf("The frontier")).map(([, cost]) => cost),
+    ["0", "2780", "800"],
   );
-  assert.equal((await rowsOf("Strategies over the draws"))[0][1], over);
+  assert.deepEqual(
+    (await rowsOf("Strategies over the draws")).map(([number]) => number),
+    ["2", "1", "3"],
+  );
 
   const objective = await enter("Risk", '{ "cvar": 0.5 }');
   assert.deepEqual([await page.textContent("#measure"), await page.textContent("#bound")], ["Objective", objective]);

@@ -2,15 +2,18 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { analyze, frontier, sensitivity, tornado, uncertainty } from "limid";
+import { analyze, frontier, sensitivity, tornado, trace, uncertainty } from "limid";
 import {
   drawAcceptability,
   drawFrontier,
   drawModel,
+  drawPlane,
   drawRisk,
   drawSensitivity,
   drawStrategy,
   drawTornado,
+  drawTrace,
+  drawValueOfInformation,
 } from "limid/draw";
 import { maze } from "limid/maze";
 import { paperMaze } from "../../../examples/paper-mazes.js";
@@ -91,7 +94,14 @@ test("nothing overlaps in any drawing", needsBrowser, async (t) => {
   ]) {
     const options = { cost: Object.keys(model.criteria).find((name) => name !== effect), effect, workLimit };
     drawings[`${name}'s frontier`] = drawFrontier(await frontier(model, options), options);
-    drawings[`${name}'s curves`] = drawAcceptability(await uncertainty(model, { ...options, draws: 100 }));
+    const unsure = await uncertainty(model, { ...options, draws: 100, samples: true });
+    drawings[`${name}'s curves`] = drawAcceptability(unsure);
+    for (const maxWidth of [260, undefined]) {
+      drawings[`${name}'s plane at ${maxWidth}`] = drawPlane(unsure, { ...options, price: 30000, maxWidth });
+      drawings[`${name}'s research at ${maxWidth}`] = drawValueOfInformation(unsure, { price: 30000, maxWidth });
+      if (model.steps)
+        drawings[`${name}'s trace at ${maxWidth}`] = drawTrace(await trace(model, { workLimit: 1e7 }), { maxWidth });
+    }
   }
   const { page } = await openPage(t);
   for (const [name, svg] of Object.entries(drawings)) assert.deepEqual(await page.evaluate(faults, svg), [], name);

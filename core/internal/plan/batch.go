@@ -1,0 +1,326 @@
+package plan
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"limid/core/internal/budget"
+	"limid/core/internal/circuit"
+	"limid/core/internal/diagram"
+	"limid/core/internal/factor"
+	"limid/core/internal/method/mdp"
+	"limid/core/internal/process"
+	"limid/core/model"
+	"limid/core/query"
+)
+
+// A Batch is a model whose numbers are wires of a circuit, which values strategies at many draws at once. It holds a step that repeats once.
+type Batch struct {
+	// Model is an opening, or has no steps.
+	*Model
+	Circuit *circuit.Circuit
+	Wiring  *model.Wiring
+	// Inputs has the wire of each parameter that is drawn.
+	Inputs []circuit.Wire
+
+	// wired is Model with wires in place of the numbers that depend on the draw.
+	wired    *Model
+	findings query.Findings
+	events   []Events
+	opaque   []opaqueNode
+}
+
+// Events has some states by node. A repeating node's own name means any step.
+type Events = map[string][]string
+
+// An opaqueNode has an input for each cell of its table, or of each link of its gate.
+type opaqueNode struct {
+	node   int
+	tables [][]circuit.Wire
+}
+
+// The most that a batch is worth. Past these, elimination on the stacked draws does better.
+const (
+	mostOpaqueCells = 1 << 18
+	mostCircuit     = 1 << 22
+	buildingWork    = 100_000_000
+	// sizeWork is what each unit of a circuit's size costs to write.
+	sizeWork = 100
+)
+
+// NewBatch wires the model, for draws of some of its Values. Its opening has at least the given span. It fails with process.ErrTooWide where that does not fit.
+func (m *Model) NewBatch(drawn []int, findings query.Findings, events []Events, span int, b *budget.Budget) (*Batch, error) {
+	m, err := m.openingFor(findings, events, span)
+	if err != nil {
+		return nil, err
+	}
+	batch, inputs := &Batch{Model: m, Circuit: circuit.New(), findings: findings, events: events}, map[int]circuit.Wire{}
+	if m.RecomputeWork() > 10*buildingWork {
+		return nil, process.ErrTooWide
+	}
+	for _, at := range drawn {
+		inputs[at] = batch.Circuit.Input()
+		batch.Inputs = append(batch.Inputs, inputs[at])
+	}
+	batch.Wiring = m.Wire(batch.Circuit, inputs)
+	if err := batch.rewire(); err != nil {
+		return nil, err
+	}
+	return batch, batch.charge(0, b)
+}
+
+// charge spends the work of the circuit's growth from some size.
+func (batch *Batch) charge(from int, b *budget.Budget) error {
+	b.Spend(int64(sizeWork * (batch.Circuit.Size - from)))
+	if batch.Circuit.Size > mostCircuit || batch.Circuit.Bytes() > max(b.Room()/2, 1<<20) {
+		return process.ErrTooWide
+	}
+	return nil
+}
+
+// openingFor has all the steps that some findings and events name. A model without an opening serves as it is.
+func (m *Model) openingFor(findings query.Findings, events []Events, span int) (*Model, error) {
+	opening, err := m.opening()
+	if opening == nil {
+		return m, err
+	}
+	span = max(min(span, m.Written.Steps), opening.SpanFor(maps.Keys(findings.Evidence)), opening.SpanFor(maps.Keys(findings.Likelihoods)))
+	for _, own := range events {
+		span = max(span, opening.SpanFor(maps.Keys(own)))
+	}
+	return opening.withSpan(span)
+}
+
+// rewire makes the wired model.
+func (batch *Batch) rewire() error {
+	m := batch.Model
+	wired, checked, unrolled := *m, *m.Checked, *m.Model
+	wired.Checked, checked.Model, wired.built = &checked, &unrolled, &built{}
+	checked.Tables, unrolled.Nodes, batch.wired = slices.Clone(m.Tables), slices.Clone(m.Nodes), &wired
+	numbers := map[*circuit.Wire][]float64{}
+	asNumbers := func(wires []circuit.Wire) []float64 {
+		if numbers[&wires[0]] == nil {
+			own := make([]float64, len(wires))
+			for k, w := range wires {
+				own[k] = float64(w)
+			}
+			numbers[&wires[0]] = own
+		}
+		return numbers[&wires[0]]
+	}
+	nodes, cells := slices.Clone(m.Drawn.Nodes), 0.0
+	for i, n := range m.Nodes {
+		tables := [][]circuit.Wire{batch.Wiring.Tables[i]}
+		if batch.Wiring.IsOpaque[i] && n.Type != model.Decision {
+			sizes := []float64{m.ParentsOf(i).Cells() * float64(max(len(n.States), 1))}
+			if n.Gate != nil {
+				sizes = nil
+				for _, link := range m.Chain(i) {
+					sizes = append(sizes, float64(len(link.Table)))
+				}
+			}
+			tables, unrolled.Nodes[i].Sparse = make([][]circuit.Wire, len(sizes)), nil
+			for k, size := range sizes {
+				if cells += size; cells > mostOpaqueCells {
+					return process.ErrTooWide
+				}
+				for range int(size) {
+					tables[k] = append(tables[k], batch.Circuit.Input())
+				}
+			}
+			batch.opaque = append(batch.opaque, opaqueNode{i, tables})
+		} else if tables[0] == nil {
+			continue
+		}
+		if n.Type == model.Utility {
+			checked.Tables[i] = asNumbers(tables[0])
+			continue
+		}
+		// The links of a gate come just before it.
+		for k, table := range tables {
+			link := &nodes[m.Drawn.At(m.Var(i))+1-len(tables)+k]
+			link.Table = factor.Given(link.Table.Scope, asNumbers(table))
+		}
+	}
+	wired.Drawn = diagram.New(nodes, m.Drawn.Utilities)
+	return nil
+}
+
+// IsOpaque reports whether each draw must be computed by itself, and then given to Load.
+func (batch *Batch) IsOpaque() bool { return slices.Contains(batch.Wiring.IsOpaque, true) }
+
+// Load sets one lane of the inputs that the opaque tables have, from the batch's model at a draw.
+func (batch *Batch) Load(p *circuit.Program, lane int, draw *model.Checked) {
+	for _, own := range batch.opaque {
+		tables := [][]float64{draw.Tables[own.node]}
+		if n := &draw.Nodes[own.node]; n.Gate != nil {
+			tables = nil
+			for _, link := range draw.Chain(own.node) {
+				tables = append(tables, link.Table)
+			}
+		} else if n.Sparse != nil {
+			tables[0] = n.Sparse.Dense(tables[0], len(n.States))
+		}
+		for k, wires := range own.tables {
+			for cell, w := range wires {
+				if register := p.Register(w); register != nil {
+					register[lane] = tables[k][cell]
+				}
+			}
+		}
+	}
+}
+
+// A Stage is the process of a batch, on which some strategies can be played.
+type Stage struct {
+	*Process
+	Flow *process.Flow
+	// Impossible is the error for a draw at which the findings cannot occur.
+	Impossible error
+	batch      *Batch
+}
+
+// Stage builds one for strategies that read no more than some given ones.
+func (batch *Batch) Stage(b *budget.Budget, strategies ...model.Strategy) (*Stage, error) {
+	return batch.stage(strategies, nil, b)
+}
+
+// stage also has the states of some decisions tell the given variables apart.
+func (batch *Batch) stage(strategies []model.Strategy, reads map[factor.Var]factor.Scope, b *budget.Budget) (*Stage, error) {
+	m, r := batch.wired, Request{Traces: true, Nodes: []string{}}
+	e, err := m.resolve(batch.findings)
+	if err == nil && len(e.likelihoods) > 0 {
+		_, err = m.openAncestors(e, "For what an onlooker would believe while a strategy is played, use marginals.")
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, events := range batch.events {
+		r.Nodes = slices.AppendSeq(r.Nodes, maps.Keys(events))
+	}
+	p := &Process{Problem: &Problem{Model: m, Findings: e.applied, Known: e.known}, places: map[factor.Var]int32{}}
+	nodes, discounts, err := p.nodes(e, r)
+	if err != nil {
+		return nil, err
+	}
+	for decision, scope := range reads {
+		nodes[p.places[decision]].Reads = p.placesOf(scope)
+	}
+	s, shape, withFindings := &Stage{Process: p, Impossible: e.impossible(), batch: batch}, m.stepsShape(), 0
+	for _, strategy := range strategies {
+		if err := s.addReads(nodes, strategy, shape.Repeats); err != nil {
+			return nil, err
+		}
+	}
+	if shape.Detailed = shape.Span + 1; len(e.likelihoods) > 0 {
+		withFindings = shape.WithFindings()
+	}
+	p.Steps = process.Lay(nodes, shape, discounts)
+	if err := p.Steps.Build(b.Unstoppable().Capped(buildingWork)); err != nil {
+		// A row that must not occur may be reached only by entries that are zero at every draw.
+		return nil, process.ErrTooWide
+	}
+	size := batch.Circuit.Size
+	s.Flow = process.NewFlow(p.Steps, batch.Circuit, func(node int32) bool {
+		return batch.Wiring.Tables[p.owners[node]] != nil || batch.Wiring.IsOpaque[p.owners[node]]
+	}, withFindings)
+	return s, batch.charge(size, b)
+}
+
+// addReads takes a policy that looks back any number of steps, where all are written out.
+func (s *Stage) addReads(nodes []process.Node, strategy model.Strategy, repeats bool) error {
+	if repeats {
+		return (&translation{Process: s.Process, nodes: nodes}).addReads(Request{Fixed: strategy})
+	} else if err := s.CheckStrategy(strategy); err != nil {
+		return err
+	}
+	for _, decision := range s.decisions {
+		policy, n := s.PolicyOf(strategy, s.Nodes[decision.ID].Name), &nodes[s.places[decision]]
+		if policy.Rule != nil || policy.Controller != nil {
+			return process.ErrTooWide
+		}
+		for _, v := range s.unknown(s.scopeOf(policy.Observes)) {
+			if !s.Sees(decision, v) {
+				return s.unseen(decision, v)
+			} else if n.IsDecision && !slices.Contains(n.Reads, s.places[v]) {
+				n.Reads = append(n.Reads, s.places[v])
+			}
+		}
+	}
+	return nil
+}
+
+// runs is Runs for any table that addReads takes.
+func (s *Stage) runs(strategy model.Strategy) (runs mdp.Strategy, err error) {
+	if s.Steps.Repeats {
+		return s.Runs(strategy)
+	}
+	for at, segment := range s.Steps.Segments {
+		runs = append(runs, mdp.Run{Segment: at, Times: 1, Choices: make(process.Choices, len(segment))})
+		for k, l := range segment {
+			if !l.IsDecision {
+				continue
+			}
+			if policy := s.PolicyOf(strategy, s.Nodes[s.vars[l.Node].ID].Name); policy.Table != nil {
+				own, err := s.unnamed(s.vars[l.Node], policy)
+				if err != nil {
+					return nil, err
+				}
+				runs[at].Choices[k] = s.Steps.Choose(l, process.Table{Reads: s.placesOf(own.Choices.Scope), Actions: own.Choices.Actions})
+			}
+		}
+	}
+	return runs, nil
+}
+
+// Play gives the wires of a strategy's total utility, then of each criterion, and then of the chance of each of the batch's events.
+func (s *Stage) Play(strategy model.Strategy, b *budget.Budget) ([]circuit.Wire, error) {
+	c, size := s.batch.Circuit, s.batch.Circuit.Size
+	runs, err := s.runs(strategy)
+	if err != nil {
+		return nil, err
+	}
+	if s.IsEndless() {
+		// What is left of the sum after these steps is rounding.
+		discount := slices.Max(append(s.Flow.Earning(s.Steps.Cycle), 0))
+		if runs[len(runs)-1].Times = int(min(math.Log(1e-15)/math.Log(discount)+1, model.MaxSteps+1)); discount == 1 || runs[len(runs)-1].Times > model.MaxSteps {
+			return nil, process.ErrTooWide
+		}
+	}
+	walk := func(avoided [][]bool) *process.Walk {
+		w := s.Flow.Walk()
+		w.Avoided = avoided
+		for _, run := range runs {
+			w.Take(run.Segment, run.Choices, run.Times)
+		}
+		return w
+	}
+	wires := make([]circuit.Wire, 1+len(s.Criteria))
+	for column, reward := range walk(nil).Rewards {
+		wires[1+s.criteria[column]] = c.Sum(circuit.One, wires[1+s.criteria[column]], circuit.One, reward)
+	}
+	for k, weight := range s.batch.Wiring.Weights {
+		wires[0] = c.Sum(circuit.One, wires[0], weight, wires[1+k])
+	}
+	for _, events := range s.batch.events {
+		wires = append(wires, c.Sum(circuit.One, circuit.One, c.Constant(-1), walk(s.marked(events)).Weights[0]))
+	}
+	b.Spend(int64(s.Steps.Bytes) * int64(len(runs)) / int64(len(s.Steps.Segments)) * int64(1+len(s.batch.events)))
+	return wires, s.batch.charge(size, b)
+}
+
+// marked has, by node of the process, the states that are among some events.
+func (s *Stage) marked(events Events) [][]bool {
+	marks := make([][]bool, len(s.vars))
+	for node, v := range s.vars {
+		if !s.isShown(v) {
+			continue
+		}
+		n := &s.Nodes[v.ID]
+		for _, state := range n.States {
+			marks[node] = append(marks[node], slices.Contains(events[n.Name], state) || slices.Contains(events[s.writtenNode(v).Name], state))
+		}
+	}
+	return marks
+}

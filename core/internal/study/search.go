@@ -1,0 +1,289 @@
+package study
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"limid/core/internal/budget"
+	"limid/core/internal/kernel"
+	"limid/core/internal/plan"
+	"limid/core/internal/solver"
+	"limid/core/model"
+	"limid/core/query"
+)
+
+// mostContenders is how many strategies are valued at every draw for the model's weights, and again for the prices.
+const mostContenders = 32
+
+// proofMargin is how many times its work a proof needs as its limit, to take the same course.
+const proofMargin = 8
+
+// The survey values a few dozen strategies, and a search goes over the model some hundreds of times.
+const valuations, searchPasses = 50, 1000
+
+// A drawSolve is what a solve at one draw has shown.
+type drawSolve struct {
+	draw int
+	// found is the best value known, and bound one that no strategy exceeds.
+	found, bound float64
+	// surprise is how far the bound lay above the contenders of the time, which speaks for the draws that are not solved.
+	surprise float64
+}
+
+// A hunt finds the contenders of a model with too many strategies to list, by solving it at one draw after another.
+type hunt struct {
+	*survey
+	slice query.Slice
+	// value gives nil if the budget stops.
+	value func(model.Strategy, *budget.Budget) (*contender, error)
+	// leastWork is what each solve gets. Where that is more than an even share, only the first draws are solved.
+	leastWork int64
+	// isQuick says that this suffices for a proof.
+	isQuick bool
+}
+
+// search begins with the optimum of a model in which the training draws are a hidden node.
+func (v *survey) search(slice query.Slice, parts []query.Part) error {
+	if v.IsEndless() {
+		return &model.Error{Code: model.InvalidModel, Path: "steps", Message: `uncertainty takes an endless model only with a discount and at most 64 strategies. Fix some policies, or give "steps" a number (steps).`}
+	} else if err := v.enterWhole(); err != nil {
+		return err
+	}
+	h := &hunt{survey: v, slice: query.Slice{Index: slice.Index, Count: max(slice.Count, 1)}}
+	if v.solves = []drawSolve{}; isShared(parts) {
+		return h.joinSolves(parts)
+	}
+	// With much less than leastSearch, a search on the screening example finds nothing. With much more, too few draws are solved.
+	const leastSearch = 30_000_000
+	whole := v.Budget.Left()
+	searching := max(whole/200, min(leastSearch, whole/10))
+	base, err := v.solve(solver.Solve, v.unlessConstrained(v.Model), max(0.05, 2*float64(searching)/float64(whole+1)))
+	if err != nil {
+		return err
+	}
+	training := v.training.newStack()
+	cost, err := training.fill(base.Strategy, searchPasses)
+	if err != nil || training.Count < query.LeastDraws {
+		v.count = training.Count
+		return err
+	}
+	average, err := h.average(training, base)
+	if err == nil {
+		err = h.prepareValues(average.Strategy, cost.Work, v.most)
+	}
+	if err != nil || v.count < query.LeastDraws {
+		return err
+	}
+	v.exact, h.leastWork = v.limits == nil && (average.Status == query.Optimal || slice.Index > 0), min(proofMargin*base.Stats.Work, searching)
+	h.isQuick = v.limits == nil && base.Status == query.Optimal && proofMargin*base.Stats.Work <= max(v.Budget.Left()/int64(v.count), searching)
+	if err := h.begin(average); err != nil {
+		return err
+	}
+	until := afterSolving
+	if v.market.prices != nil {
+		until = beforePrices
+	}
+	if err = h.solveEach(until); err == nil && slice.Index == 0 {
+		err = h.reconsider(training, average)
+	}
+	if err != nil {
+		return err
+	}
+	return h.searchPrices()
+}
+
+// unlessConstrained spares a model's solves their breakdown by criteria, where no constraint needs those.
+func (v *survey) unlessConstrained(m *plan.Model) *plan.Model {
+	if m.Criteria == nil || v.limits != nil {
+		return m
+	}
+	return m.WithoutCriteria()
+}
+
+// average is the best found on the training draws. Under constraints, and in a slice that leaves the choice to the first, the model's own optimum stands in.
+func (h *hunt) average(training *stack, base *query.Solution) (*query.Solution, error) {
+	if h.limits != nil || h.slice.Index > 0 {
+		return &query.Solution{Strategy: base.Strategy, Evaluation: base.Evaluation, UpperBound: math.Inf(1)}, nil
+	}
+	p, err := training.problem()
+	if err != nil {
+		return nil, err
+	}
+	const leastShare = 0.1
+	return h.solveFrom(base.Strategy, solver.Solve, p.Model, max(1-afterAverage/h.left(), leastShare))
+}
+
+// prepareValues picks the cheaper way to value strategies like a given one, and the number of draws that the limits allow. In a stack, one costs stackWork.
+func (h *hunt) prepareValues(like model.Strategy, stackWork float64, most int) error {
+	if !h.isOpaque || h.events != nil {
+		before := h.Budget.Spent()
+		trial, err := h.valuationOf(like)
+		if err != nil && !errors.Is(err, errTooWide) {
+			return err
+		} else if err == nil {
+			// A stack takes memory, and each draw a pass over all the tables.
+			const stacking = 4
+			building, each := float64(h.Budget.Spent()-before), float64(trial.Work)/kernel.Width
+			if h.events != nil || building+each*float64(most) <= stacking*stackWork*float64(most) {
+				h.count = int(min(float64(most), float64(h.Budget.Left())/valuations/each))
+				h.value = func(s model.Strategy, b *budget.Budget) (*contender, error) { return h.valueInBatches(s, h.count, b) }
+				return nil
+			}
+		}
+	}
+	if h.events != nil {
+		return errEventsTooWide
+	}
+	h.most = most
+	stack := h.newStack()
+	_, err := stack.fill(like, valuations)
+	h.count, h.value = stack.Count, stack.value
+	return err
+}
+
+// begin finds the first contender. Where a strategy meets the constraints at the model's values but not on average, it solves again with less room.
+func (h *hunt) begin(solution *query.Solution) error {
+	const tries, share = 4, 0.1
+	given, margin := h.Options.Constraints, 1.0
+	defer func() { h.Options.Constraints = given }()
+	var misses [][]query.Estimate
+	for {
+		c, err := h.value(solution.Strategy, h.Budget.Unstoppable())
+		if err != nil {
+			return err
+		} else if h.isFeasible(c) {
+			h.contenders = []*contender{c}
+			return nil
+		}
+		misses, h.Options.Constraints = append(misses, h.amounts(c)), slices.Clone(h.Options.Constraints)
+		for k, excess := range h.limits.Excess(h.amounts(c)) {
+			if own, limit := &h.Options.Constraints[k], solution.Details.Constraints[k].Value-margin*excess; excess > 0 {
+				own.AtMost = &limit
+			} else if excess < 0 {
+				own.AtLeast = &limit
+			}
+		}
+		solution, err = h.solveFrom(nil, solver.Solve, h.Model, share)
+		if h.cancelled(err) {
+			return err
+		} else if err != nil || len(misses) == tries {
+			return h.limits.Infeasible(false, misses)
+		}
+		margin *= 3
+	}
+}
+
+// share is that of the next of some solves, in a stage that ends when so much is left.
+func (h *hunt) share(solves int, until float64) float64 {
+	even := (1 - until/h.left()) / float64(max(solves/h.slice.Count, 1))
+	return min(max(even, float64(h.leastWork)/float64(h.Budget.Left()+1)), 0.5)
+}
+
+func (h *hunt) solveEach(until float64) error {
+	const reports, leastSolves = 100, 2
+	own, bounds := 0.0, 0.0
+	for i := h.slice.Index; i < h.count && (len(h.solves) < leastSolves || h.left() > until); i += h.slice.Count {
+		m, err := h.at(i)
+		if err != nil {
+			return err
+		}
+		worth := func(c *contender) float64 { return c.total[i] }
+		known := worth(h.contenders[h.leader(worth)])
+		solution, err := h.challenge(m, worth, h.share(h.count-i, until), mostContenders)
+		if len(h.solves) >= leastSolves && h.cancelled(err) {
+			break
+		}
+		if err != nil {
+			return err
+		}
+		// A simulated value may be too high by luck, so only an exact one counts as found. What meets the constraints at one draw says nothing of what does on average.
+		s := drawSolve{draw: i, found: math.Inf(-1), bound: math.Inf(1)}
+		if h.limits == nil {
+			if s.bound, s.surprise = solution.UpperBound, max(solution.UpperBound-known, 0); solution.StandardError == 0 {
+				s.found = solution.ExpectedUtility
+			}
+		}
+		h.solves, own, bounds = append(h.solves, s), own+h.contenders[0].total[i], bounds+s.bound
+		if n := len(h.solves); h.report != nil && n > 1 && (!h.isQuick || n%(h.count/reports+1) == 0 || i+h.slice.Count >= h.count) {
+			h.report(query.Progress{ExpectedUtility: own / float64(n), UpperBound: bounds / float64(n), Draws: n, Elapsed: h.Budget.Elapsed()})
+		}
+	}
+	return nil
+}
+
+// challenge solves one variant of the model, in which the contenders have some values.
+// A strategy that beats them all joins them, while they are fewer than most. There is no solution where none meets the constraints.
+func (h *hunt) challenge(m *plan.Model, worth func(*contender) float64, share float64, most int) (solution *query.Solution, err error) {
+	m, leader := h.unlessConstrained(m), h.contenders[h.leader(worth)]
+	isNew := func() bool {
+		return len(h.contenders) < most && h.beats(solution.Evaluation, query.Evaluation{ExpectedUtility: worth(leader)})
+	}
+	if h.isQuick {
+		solution, err = h.solveFrom(nil, solver.Worth, m, share)
+	}
+	if err == nil && (!h.isQuick || isNew()) {
+		solution, err = h.solveFrom(leader.strategy, solver.Solve, m, share)
+	}
+	if isInfeasible(err) {
+		h.Budget.Spend(h.leastWork)
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if h.exact = h.exact && solution.Status == query.Optimal; isNew() {
+		c, err := h.value(solution.Strategy, h.Budget)
+		if c != nil && h.exceeds(worth(c), worth(leader)) && h.isFeasible(c) {
+			h.contenders = append(h.contenders, c)
+		} else if err != nil && !errors.Is(err, errTooWide) && !h.cancelled(err) {
+			return nil, err
+		}
+	}
+	return solution, nil
+}
+
+// reconsider puts first a contender that does better on the training draws than the strategy that was searched for there.
+func (h *hunt) reconsider(training *stack, average *query.Solution) error {
+	if average.Status == query.Optimal {
+		return nil
+	}
+	best, top := 0, average.ExpectedUtility
+	for k := 0; k < len(h.contenders) && (k == 0 || h.left() > afterPrices); k++ {
+		c, err := training.value(h.contenders[k].strategy, h.Budget.Unstoppable())
+		if h.cancelled(err) || errors.Is(err, errTooWide) && k > 0 {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		if mean := meanOf(c.total, 0).Value; k == 0 || h.exceeds(mean, top) {
+			best, top = k, mean
+		}
+	}
+	h.promote(best)
+	h.gap = max(average.UpperBound-top, 0)
+	return nil
+}
+
+// searchPrices adds the strategies that are best at other prices. Each draw is solved at one
+// price, so a strategy is found about as often as it has room under its curve.
+func (h *hunt) searchPrices() error {
+	m := h.market
+	solves, most := max(h.count, len(m.prices)), len(h.contenders)+mostContenders
+	for i := h.slice.Index; m.prices != nil && i < solves && len(h.contenders) < most; i += h.slice.Count {
+		if h.isCut = h.left() <= afterPrices; h.isCut {
+			return nil
+		}
+		draw, price := i%h.count, m.prices[spread(i, len(m.prices))]
+		drawn, err := h.at(draw)
+		if err == nil {
+			_, err = h.challenge(m.weighted(drawn, 1, price), m.netBenefit(price, draw), h.share(solves-i, afterPrices), most)
+		}
+		if h.isCut = h.cancelled(err); h.isCut {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
