@@ -350,3 +350,22 @@ func TestTheLeadOfATherapyCountsEveryStep(t *testing.T) {
 		t.Errorf("the lead is %v, where the therapies are worth %v", r.Lead, values)
 	}
 }
+
+func TestAModelTooWideForABatchStillListsItsStrategies(t *testing.T) {
+	m := tangled(15)
+	m.Parameters[0].Distribution, m.Parameters[0].Arguments = model.Normal, [2]float64{0, 1}
+	r := mustSurvey(t, m, core.UncertaintyOptions{Draws: 40, Samples: true})
+	if len(r.Strategies) != 2 || !r.Exact || !r.Complete {
+		t.Fatalf("%+v", r)
+	}
+	checkSamples(t, "tangled", m, core.Options{}, r)
+}
+
+func TestADrawMayNotReachARowOfZeros(t *testing.T) {
+	m := fromJSON(t, `{"steps": 9, "parameters": {"leak": {"value": 0, "uniform": [0, 0.1]}}, "nodes": [
+		{"name": "X", "type": "chance", "repeats": true, "states": ["a", "b"], "previous": ["X"], "first": [1, 0], "table": [["rest", "leak"], [0, 0]]},
+		{"name": "U", "type": "utility", "repeats": true, "parents": ["X"], "table": [1, 0]}]}`)
+	if _, err := core.Uncertainty(t.Context(), m, core.UncertaintyOptions{}); err == nil || !strings.Contains(err.Error(), "The draw leak = ") || !strings.Contains(err.Error(), "all zero") {
+		t.Errorf("got %v", err)
+	}
+}

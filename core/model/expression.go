@@ -223,6 +223,9 @@ func (p *parser) number() *term {
 }
 
 // nameLength counts the bytes of the name that a text starts with: letters of any script, underscores, and then digits too.
+// IsName reports whether a text is one name in an expression.
+func IsName(text string) bool { return text != "" && nameLength(text) == len(text) }
+
 func nameLength(text string) int {
 	for i, r := range text {
 		// The gaps leave out the signs and spaces that come with pasted text, such as × and −.

@@ -189,7 +189,7 @@ func (c *Checked) declareParameters() *Error {
 		switch {
 		case taken || slices.Contains(reserved, p.Name):
 			problem, advice = "this name already has a meaning in expressions", " Rename the parameter."
-		case p.Name == "" || nameLength(p.Name) < len(p.Name):
+		case !IsName(p.Name):
 			problem, advice = "no expression could name this parameter", " Use letters, digits and underscores, and no digit first."
 		case p.needs() != "":
 			step, problem = keyStep(string(p.Distribution)), "the distribution needs "+p.needs()

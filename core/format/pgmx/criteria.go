@@ -99,7 +99,8 @@ func discountAlike(a, b model.Criterion) bool {
 func (r *reader) merge(from, to string, scale float64) {
 	for _, n := range r.Nodes {
 		if n.Type == model.Utility && n.Criterion == from {
-			n.Criterion, n.Table = to, draft.Scaled(n.Table, scale)
+			n.Criterion = to
+			r.Scale(n, scale)
 		}
 	}
 }
@@ -198,5 +199,5 @@ func (r *reader) priceEffect(sides []side) {
 	if !agree || implied[model.Cost] >= 0 || implied[model.Effect] <= 0 {
 		price = model.Parameter{Name: "price", Missing: true, Notes: model.Notes{Description: "What one unit of effect is worth. The file gives none, so set it."}}
 	}
-	r.Parameters = []model.Parameter{price}
+	r.Parameters = append(r.Parameters, price)
 }

@@ -21,6 +21,8 @@ type compiler struct {
 	place map[*draft.Node]int
 	// done has the potentials that are compiled so far.
 	done map[*xmltree.Element]cell
+	// wantsTerms asks for a node's Terms in place of its Table.
+	wantsTerms bool
 }
 
 func newCompiler(r *reader, n *draft.Node, potential *xmltree.Element) *compiler {
@@ -57,6 +59,8 @@ func (c *compiler) compile(e *xmltree.Element, depth int) cell {
 		return c.done[e]
 	}
 	switch kind, chance := e.Attr("type"), !c.isNumber(); {
+	case c.wantsTerms && kind != "Tree/ADD":
+		c.done[e] = c.terms(e)
 	case kind == "Table" || kind == "ProbTable":
 		c.done[e] = c.table(e)
 	case !chance && (kind == "Exact" || kind == "UnivariateDistr" && e.Attr("distribution") == "Exact" && e.Child("Functions") == nil):
@@ -74,11 +78,11 @@ func (c *compiler) compile(e *xmltree.Element, depth int) cell {
 	case isHazard(e) && chance:
 		c.done[e] = c.hazard(e)
 	case (kind == "Linear combination" || kind == "Linear regression") && !chance:
-		c.done[e], _ = c.regression(e)
+		c.done[e] = c.linearModel(e).sum
 	case kind == "Function" && !chance:
 		c.done[e] = c.expression(e, e.Need("Function").Text())
 	case kind == "Exponential" && !chance:
-		sum, _ := c.regression(e)
+		sum := c.linearModel(e).sum
 		c.done[e] = func(states []int) float64 { return math.Exp(sum(states)) }
 	case kind == "CycleLengthShift" && c.numerics[c.node] != nil && len(c.scope(e)) == 2:
 		before := c.numberOf(e, c.scope(e)[1])

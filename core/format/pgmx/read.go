@@ -33,6 +33,8 @@ func Read(text string, horizon int, discount *float64) (_ *model.Model, err erro
 	r := reader{
 		kind: kind, imposed: map[string]bool{}, defined: map[*draft.Node]*xmltree.Element{}, labelled: map[*draft.Node]map[string]*xmltree.Element{},
 		numerics: map[*draft.Node]*numeric{}, domains: map[string]*domain{}, findings: map[occurrence]float64{},
+		drawn: map[*xmltree.Element][]string{}, originals: map[*xmltree.Element]*xmltree.Element{},
+		taken: map[string]int{"price": 1, "rest": 1, "exp": 1, "log": 1, "min": 1, "max": 1, "t": 1, "and": 1, "or": 1, "not": 1, "if": 1},
 	}
 	options := root.Child("InferenceOptions")
 	r.readCycles(network, options.Child("TemporalOptions"), horizon)
@@ -58,6 +60,7 @@ func Read(text string, horizon int, discount *float64) (_ *model.Model, err erro
 	for _, read := range tables {
 		read()
 	}
+	r.noteUnread()
 	for _, n := range r.Nodes {
 		// As in OpenMarkov, the other decisions see no decision that has become a chance node.
 		if n.Type == model.Decision {
@@ -88,6 +91,11 @@ type reader struct {
 	clock    []*draft.Node
 	// findings keeps what induced has found.
 	findings map[occurrence]float64
+	// drawn has what each element with distributions has become, and originals the one that it is a copy of, if any.
+	drawn     map[*xmltree.Element][]string
+	originals map[*xmltree.Element]*xmltree.Element
+	// taken counts the parameters that have wanted each name.
+	taken map[string]int
 }
 
 func (r *reader) readVariable(e *xmltree.Element) {
@@ -203,5 +211,6 @@ func (r *reader) readTable(n *draft.Node, e *xmltree.Element) {
 		r.Keep(c.gate(e))
 	} else {
 		r.Tabulate(n, c.compile(e, 0))
+		r.readTerms(n, e)
 	}
 }

@@ -11,8 +11,23 @@ import (
 	"limid/core/model"
 )
 
-// regression is the sum of a potential's coefficients times its covariates, and the coefficient of Gamma, which is no part of that.
-func (c *compiler) regression(e *xmltree.Element) (sum cell, gamma float64) {
+// A linearModel has a potential's covariates. That at gamma, unless it is -1, is the shape of a hazard, and counts as 0.
+type linearModel struct {
+	names        []string
+	coefficients []float64
+	covariates   []cell
+	gamma        int
+}
+
+// sum is that of the coefficients times the covariates.
+func (m linearModel) sum(states []int) (sum float64) {
+	for k, covariate := range m.covariates {
+		sum += float64(m.coefficients[k] * covariate(states))
+	}
+	return sum
+}
+
+func (c *compiler) linearModel(e *xmltree.Element) linearModel {
 	names := []string{"Constant"}
 	if e.Attr("type") == "Hazard (Weibull)" {
 		names = []string{"Gamma", "Constant"}
@@ -32,51 +47,36 @@ func (c *compiler) regression(e *xmltree.Element) (sum cell, gamma float64) {
 	if len(coefficients) != len(names) {
 		scan.Fail(e.Line, "%s: the potential has %d coefficients for %d covariates.", model.Label(c.node.Name), len(coefficients), len(names))
 	}
-	terms := slices.Repeat([]cell{constant(0)}, len(names))
+	terms, gamma := slices.Repeat([]cell{constant(0)}, len(names)), -1
 	for k, name := range names {
 		switch word := strings.Trim(name, "{}"); {
 		case word == "Constant":
 			terms[k] = constant(1)
 		case word == "Gamma" && e.Attr("type") == "Hazard (Weibull)":
-			gamma = coefficients[k]
+			gamma = k
 		default:
 			terms[k] = c.expression(e, name)
 		}
 	}
-	return func(states []int) (sum float64) {
-		for k, term := range terms {
-			sum += float64(coefficients[k] * term(states))
-		}
-		return sum
-	}, gamma
+	return linearModel{names, coefficients, terms, gamma}
 }
 
 func isHazard(e *xmltree.Element) bool {
 	return e.Attr("type") == "Hazard (Weibull)" || e.Attr("type") == "Hazard (Exponential)"
 }
 
-// hazard is the chance of the second state within the cycle that ends at a time t, under a Weibull
-// distribution. That time is the node's step, or else a variable's value taken forward to that step.
+// hazard is the chance of the second state within the cycle that ends at a time t, under a Weibull distribution.
 func (c *compiler) hazard(e *xmltree.Element) cell {
 	if len(c.node.States) != 2 {
 		c.node.Fail("a hazard needs two states.")
 	}
-	sum, gamma := c.regression(e)
-	time, ahead, unit := constant(1), 0, 1.0
-	if given := e.Child("TimeVariable"); given != nil {
-		v := c.variable(given)
-		if time = c.numberOf(e, v); v.Slice != nil && c.node.Slice != nil {
-			ahead = c.node.Slice.Time - v.Slice.Time
-		}
-	} else if c.node.Slice != nil {
-		time, unit = c.numberOf(e, c.clock[c.node.Slice.Time]), c.length
+	m, shape := c.linearModel(e), 1.0
+	if m.gamma >= 0 {
+		shape = math.Exp(m.coefficients[m.gamma])
 	}
-	shape, isLog := math.Exp(gamma), e.Child("Log") == nil || strings.EqualFold(e.Child("Log").Text(), "true")
-	if log := e.Child("Log"); !isLog && !strings.EqualFold(log.Text(), "false") {
-		scan.Token{Text: log.Text(), Quoted: true, Line: log.Line}.Unexpected("true or false")
-	}
+	time, isLog := c.hazardTime(e)
 	return func(states []int) float64 {
-		rate, t, survives := sum(states), time(states)/unit+float64(ahead), 1.0
+		rate, t, survives := m.sum(states), time(states), 1.0
 		if isLog {
 			rate = math.Exp(rate)
 		}
@@ -88,6 +88,24 @@ func (c *compiler) hazard(e *xmltree.Element) cell {
 		}
 		return 1 - survives
 	}
+}
+
+// hazardTime is the node's step, or else a variable's value taken forward to that step. It also says whether the sum is the logarithm of the rate.
+func (c *compiler) hazardTime(e *xmltree.Element) (_ cell, isLog bool) {
+	time, ahead, unit := constant(1), 0, 1.0
+	if given := e.Child("TimeVariable"); given != nil {
+		v := c.variable(given)
+		if time = c.numberOf(e, v); v.Slice != nil && c.node.Slice != nil {
+			ahead = c.node.Slice.Time - v.Slice.Time
+		}
+	} else if c.node.Slice != nil {
+		time, unit = c.numberOf(e, c.clock[c.node.Slice.Time]), c.length
+	}
+	isLog = e.Child("Log") == nil || strings.EqualFold(e.Child("Log").Text(), "true")
+	if log := e.Child("Log"); !isLog && !strings.EqualFold(log.Text(), "false") {
+		scan.Token{Text: log.Text(), Quoted: true, Line: log.Line}.Unexpected("true or false")
+	}
+	return func(states []int) float64 { return time(states)/unit + float64(ahead) }, isLog
 }
 
 // The file has no variable for the time that a hazard reads by default, so these are added.

@@ -65,7 +65,7 @@ func (r *reader) previous(e *xmltree.Element, potentials []*xmltree.Element) *xm
 		scan.Fail(e.Line, "%s: the potential is the same as the previous one, but no slice before it has one.", model.Label(n.Name))
 	}
 	later := strings.NewReplacer(" [0]", " [1]", " [1]", " [2]")
-	return potentials[at].Rewritten(func(name, value string) string {
+	moved := potentials[at].Rewritten(func(name, value string) string {
 		if slice, err := strconv.Atoi(value); name == "timeSlice" && err == nil {
 			return strconv.Itoa(slice + 1)
 		}
@@ -74,6 +74,11 @@ func (r *reader) previous(e *xmltree.Element, potentials []*xmltree.Element) *xm
 		}
 		return value
 	})
+	originals := uncertainties(potentials[at])
+	for k, own := range uncertainties(moved) {
+		r.originals[own] = originals[k]
+	}
+	return moved
 }
 
 func (r *reader) isPOMDP() bool { return strings.HasSuffix(r.kind, "POMDP") }

@@ -33,6 +33,13 @@ func Lanewise(f func(a, b, c float64) float64) Function {
 	}
 }
 
+// Exp is the exponential of the first argument.
+func Exp(out, a, _, _ *kernel.Register) {
+	for lane, x := range a {
+		out[lane] = kernel.Exp(x)
+	}
+}
+
 type kind byte
 
 const (
@@ -73,7 +80,7 @@ type Circuit struct {
 // New has Zero and One.
 func New() *Circuit {
 	c := &Circuit{constants: map[uint64]Wire{}, known: map[string]Wire{}, loops: map[string]*loop{}}
-	c.Constant(0)
+	c.add(gate{kind: constant})
 	c.Constant(1)
 	return c
 }
@@ -89,7 +96,7 @@ func (c *Circuit) add(g gate) Wire {
 // Constant keeps every bit of a number, also the payload of a NaN.
 func (c *Circuit) Constant(x float64) Wire {
 	if x == 0 {
-		x = 0 // and not -0
+		return Zero
 	}
 	w, met := c.constants[math.Float64bits(x)]
 	if !met {

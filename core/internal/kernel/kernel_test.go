@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -140,4 +141,12 @@ func TestSumProductsAgreesWithItsTwin(t *testing.T) {
 	SumProducts(got, code)
 	sumProductsPlain(want, code)
 	same(t, "SumProducts", got, want)
+}
+
+func TestExpAgreesWithTheLibrary(t *testing.T) {
+	for x := -720.0; x < 709; x += 0.0137 {
+		if got, want := Exp(x), math.Exp(x); math.Abs(got-want) > 2e-13*want && want > 1e-300 || math.Abs(x) < 700 && math.Abs(got-want) > 1e-15*want {
+			t.Fatalf("exp(%v) is %v, not %v", x, got, want)
+		}
+	}
 }

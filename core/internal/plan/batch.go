@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -9,10 +10,12 @@ import (
 	"limid/core/internal/circuit"
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
+	"limid/core/internal/kernel"
 	"limid/core/internal/method/mdp"
 	"limid/core/internal/process"
 	"limid/core/model"
 	"limid/core/query"
+	"limid/internal/lean"
 )
 
 // A Batch is a model whose numbers are wires of a circuit, which values strategies at many draws at once. It holds a step that repeats once.
@@ -204,6 +207,9 @@ func (batch *Batch) stage(strategies []model.Strategy, reads map[factor.Var]fact
 	if err != nil {
 		return nil, err
 	}
+	if m.Span() == 0 {
+		p.onDemand(nodes)
+	}
 	for decision, scope := range reads {
 		nodes[p.places[decision]].Reads = p.placesOf(scope)
 	}
@@ -226,6 +232,29 @@ func (batch *Batch) stage(strategies []model.Strategy, reads map[factor.Var]fact
 		return batch.Wiring.Tables[p.owners[node]] != nil || batch.Wiring.IsOpaque[p.owners[node]]
 	}, withFindings)
 	return s, batch.charge(size, b)
+}
+
+// onDemand has each node of a model without steps come only when a utility needs it, the earliest utility first.
+// Where a cohort was written out step by step, all its ages are certain, and would otherwise be held from the start.
+func (p *Process) onDemand(nodes []process.Node) {
+	var utilities []int
+	for i := range nodes {
+		if n := &nodes[i]; n.Size == 0 {
+			utilities = append(utilities, i)
+		} else if n.Size > 1 && n.States != nil && !slices.Contains(n.States, process.Impossible) {
+			n.Chances = &kernel.Matrix{Starts: []int32{0}}
+			for _, state := range n.States {
+				n.Chances.Add(state, 1)
+				n.Chances.EndRow()
+			}
+			n.States = nil
+		}
+	}
+	settled := func(i int) int32 { return slices.Max(append([]int32{0}, nodes[i].Parents...)) }
+	given, owners := slices.Clone(nodes), slices.Clone(p.owners)
+	for k, i := range lean.Sorted(utilities, func(i, j int) int { return cmp.Compare(settled(i), settled(j)) }) {
+		nodes[utilities[k]], p.owners[utilities[k]] = given[i], owners[i]
+	}
 }
 
 // addReads takes a policy that looks back any number of steps, where all are written out.

@@ -15,6 +15,8 @@ type Flow struct {
 	LogLikelihood circuit.Wire
 	// wires has the probability of each entry of a chance, and the value of each state of a utility.
 	wires map[*Layer][]circuit.Wire
+	// arriving is scratch space: by state of the next layer, the factors of its weight.
+	arriving [][]circuit.Wire
 }
 
 // NewFlow takes a process in which the tables of some nodes hold wires in place of numbers. Any findings lie in its first few segments.
@@ -110,18 +112,45 @@ func (f *Flow) Walk() *Walk {
 	return &Walk{Flow: f, Weights: []circuit.Wire{circuit.One}, Rewards: make([]circuit.Wire, len(f.Discounts)), step: -1}
 }
 
-// Take goes through a segment some times. However many those are, the circuit grows by no more than a few steps.
+// Take goes through a segment some times. A loop works on all the states that it can ever reach. So the first
+// steps are written out while they have far fewer, as where an age is a part of the state.
 func (w *Walk) Take(s int, choices Choices, times int) {
 	choices = choices.Completed(w.Segments[s])
-	const mostWrittenOut = 2
-	if times > mostWrittenOut {
-		w.repeat(s, choices, times)
-		return
+	const leastTurns, sparseness = 3, 4
+	reachable := 0
+	if times >= leastTurns {
+		reachable = count(w.reachable(s, choices))
 	}
-	for range times {
+	for written := 0; written < times; written++ {
+		if times-written >= leastTurns && (written >= reachable || sparseness*count(w.live()) > reachable) {
+			w.repeat(s, choices, times-written)
+			return
+		}
 		w.Weights = w.pass(s, choices, w.Weights, func(int) bool { return w.Avoided == nil })
 		w.step++
 	}
+}
+
+func count(marks []bool) (n int) {
+	for _, isMarked := range marks {
+		if isMarked {
+			n++
+		}
+	}
+	return n
+}
+
+// live marks the states that have a weight.
+func (w *Walk) live() []bool {
+	marks := make([]bool, len(w.Weights))
+	for state, weight := range w.Weights {
+		marks[state] = weight != circuit.Zero
+	}
+	return marks
+}
+
+func (w *Walk) reachable(s int, choices Choices) []bool {
+	return w.Segments[s].Reach(w.live(), true, choices)[0]
 }
 
 // Earning lists the discounts of the columns that a segment adds to.
@@ -136,11 +165,7 @@ func (f *Flow) Earning(s int) (discounts []float64) {
 
 // repeat loops over the states that the choices can reach. Rewards are linear in the weights, so one pass over the weights' discounted sum earns them all.
 func (w *Walk) repeat(s int, choices Choices, times int) {
-	from := make([]bool, len(w.Weights))
-	for state, weight := range w.Weights {
-		from[state] = weight != circuit.Zero
-	}
-	reached := w.Segments[s].Reach(from, true, choices)[0]
+	reached := w.reachable(s, choices)
 	packed := func(weights []circuit.Wire) (some []circuit.Wire) {
 		for state, weight := range weights {
 			if reached[state] {
@@ -178,21 +203,30 @@ func (w *Walk) pass(s int, choices Choices, weights []circuit.Wire, earns func(c
 		if l.Node >= 0 && w.Nodes[l.Node].isUtility() && earns(w.Nodes[l.Node].Column) {
 			w.earn(s, l, weights)
 		}
-		arriving := make([][]circuit.Wire, l.next.States())
+		w.arriving = append(w.arriving, make([][]circuit.Wire, max(l.next.States()-len(w.arriving), 0))...)
+		var met []int32
 		for state, weight := range weights {
+			if weight == circuit.Zero {
+				continue
+			}
 			from, to := l.Starts[state], l.Starts[state+1]
 			if l.IsDecision {
 				from, to = choices[k][state], choices[k][state]+1
 			}
-			for entry := from; entry < to && weight != circuit.Zero; entry++ {
-				if l.Node < 0 || w.Avoided == nil || w.Avoided[l.Node] == nil || !w.Avoided[l.Node][l.Outcomes[entry]] {
-					arriving[l.Columns[entry]] = append(arriving[l.Columns[entry]], weight, w.chance(l, entry))
+			for entry := from; entry < to; entry++ {
+				if l.Node >= 0 && w.Avoided != nil && w.Avoided[l.Node] != nil && w.Avoided[l.Node][l.Outcomes[entry]] {
+					continue
 				}
+				next := l.Columns[entry]
+				if len(w.arriving[next]) == 0 {
+					met = append(met, next)
+				}
+				w.arriving[next] = append(w.arriving[next], weight, w.chance(l, entry))
 			}
 		}
-		weights = make([]circuit.Wire, len(arriving))
-		for state, factors := range arriving {
-			weights[state] = w.Circuit.Sum(factors...)
+		weights = make([]circuit.Wire, l.next.States())
+		for _, state := range met {
+			weights[state], w.arriving[state] = w.Circuit.Sum(w.arriving[state]...), w.arriving[state][:0]
 		}
 	}
 	return weights
@@ -203,9 +237,11 @@ func (w *Walk) earn(s int, l *Layer, weights []circuit.Wire) {
 	if n.IsAhead(s) {
 		step++
 	}
-	factors := make([]circuit.Wire, 0, 2*len(weights))
-	for state, weight := range weights {
-		factors = append(factors, weight, w.wires[l][state])
+	var factors []circuit.Wire
+	for state, value := range w.wires[l] {
+		if weights[state] != circuit.Zero {
+			factors = append(factors, weights[state], value)
+		}
 	}
 	w.Rewards[n.Column] = c.Sum(circuit.One, w.Rewards[n.Column], c.Constant(math.Pow(w.Discounts[n.Column], float64(step))), c.Sum(factors...))
 }

@@ -84,7 +84,7 @@ func (v *survey) acceptability(m market) (curves []query.Acceptance) {
 		for k := range at.Probabilities {
 			at.Probabilities[k] /= float64(v.count)
 		}
-		at.ValueOfPerfectInformation = meanOf(regrets, v.missed(own))
+		at.ValueOfPerfectInformation = meanOf(regrets, v.missedGain(own))
 		at.ValueOfPerfectInformation.Value = max(at.ValueOfPerfectInformation.Value, 0)
 		curves = append(curves, at)
 	}

@@ -3,7 +3,6 @@ package study
 import (
 	"errors"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,16 +39,13 @@ func (d *draws) reach(count int) {
 
 // addChunk appends the draws of one.
 func (d *draws) addChunk(number int) {
-	const drawing = 40
-	source, from, size := new(stream), len(d.values[0]), min(chunk, d.wanted-number*chunk)
-	random := rand.New(source)
+	const drawing = 20
+	source, from, size := newStream(0), len(d.values[0]), min(chunk, d.wanted-number*chunk)
 	for k, p := range d.parameters {
-		*source = stream(kernel.Hash(kernel.Hash(kernel.Hash(d.set, d.Options.Seed), uint64(p.At)), uint64(number)))
-		own, prior := slices.Grow(d.values[k], d.most-from)[:from+size], d.prior(k)
-		for i := range size {
-			own[from+i] = variate(prior, random)
-		}
-		d.values[k] = own
+		source.state = kernel.Hash(kernel.Hash(kernel.Hash(d.set, d.Options.Seed), uint64(p.At)), uint64(number))
+		var own [chunk]float64
+		source.fill(own[:], d.prior(k))
+		d.values[k] = append(slices.Grow(d.values[k], d.most-from), own[:size]...)
 	}
 	d.share(from)
 	d.Budget.Spend(int64(drawing * size * len(d.parameters)))

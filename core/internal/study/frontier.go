@@ -30,7 +30,7 @@ func Frontier(ctx context.Context, m *plan.Model, o query.FrontierOptions) (*que
 		return nil, err
 	}
 	h := &query.Hull{}
-	if err = f.compareListed(h, limits); err == nil && f.hull == nil {
+	if err = f.compareListed(h, limits); err == nil && !h.Exact {
 		err = f.search(h)
 	}
 	if err != nil {
@@ -46,7 +46,7 @@ func Frontier(ctx context.Context, m *plan.Model, o query.FrontierOptions) (*que
 	return h, nil
 }
 
-// compareListed leaves the hull empty where the strategies are too many to list, or cannot all be valued exactly.
+// compareListed leaves the hull unproven where the strategies are too many to list, or cannot all be valued exactly.
 func (f *frontier) compareListed(h *query.Hull, limits *goal.Limits) error {
 	batch, err := f.newBatch(nil, nil)
 	if err != nil {
@@ -61,6 +61,13 @@ func (f *frontier) compareListed(h *query.Hull, limits *goal.Limits) error {
 	for _, strategy := range menu.Strategies {
 		details, err := f.exactDetails(strategy, len(menu.Strategies))
 		if details == nil {
+			// The search goes on from those that are valued.
+			for _, v := range feasible {
+				f.insert(v)
+			}
+			if f.hull != nil && f.cancelled(err) {
+				return nil
+			}
 			return err
 		} else if limits != nil && limits.Excess(details.Constraints) != nil {
 			misses = append(misses, details.Constraints)
@@ -95,14 +102,13 @@ func (f *frontier) compareListed(h *query.Hull, limits *goal.Limits) error {
 
 // exactDetails has the criteria of one of some strategies, and the amounts of the constraints. It is nil where those would be simulated, or the limits are used up.
 func (f *frontier) exactDetails(strategy model.Strategy, strategies int) (details *query.Details, err error) {
-	if f.left() < 0.5 {
+	if f.left() <= 0 {
 		return nil, nil
 	}
-	constraints, share := f.Options.Constraints, 0.5/float64(strategies)
-	o := f.Within(share)
+	constraints, o := f.Options.Constraints, f.Within(0.5/float64(strategies))
 	if o.Method, o.Start = query.Auto, nil; slices.ContainsFunc(constraints, func(c query.Constraint) bool { return c.Criterion == "" }) {
-		o.WorkLimit = f.Within(0.5).WorkLimit
 		e, err := goal.Evaluate(f.Context, f.Model, strategy, o)
+		f.Budget.Spend(plan.CompileWork(f.Checked.Model))
 		if err != nil || e.StoppedBy != query.ByProof {
 			return nil, err
 		}

@@ -39,22 +39,32 @@ func (p *pieces) over(x []float64) {
 	leaves := p.leaves()
 	clear(leaves)
 	// The draws come in no order, so the first few stand for all.
-	some := slices.Clone(x[:min(len(x), 2*leastPiece*len(leaves))])
+	some := slices.Clone(x[:min(len(x), leastPiece*len(leaves))])
 	slices.Sort(some)
-	var edges [mostBins]float64
-	for k := range leaves {
-		edges[k] = some[k*len(some)/len(leaves)]
-	}
 	low, high := extremes(x)
 	scale, bins, offsets := 1/max(high-low, 1e-300), p.bins[:len(x)], p.offsets[:len(x)]
-	for i, own := range x {
-		bin := uint8(0)
-		for step := uint8(len(leaves) / 2); step > 0; step >>= 1 {
-			bin |= step & -flag(own >= edges[bin|step])
+	var ends [mostBins]float64
+	for k := range leaves[1:] {
+		ends[k] = (some[(k+1)*len(some)/len(leaves)] - low) * scale
+	}
+	ends[len(leaves)-1] = math.Inf(1)
+	// An even grid has the first bin of each of its cells, so that most draws need no search.
+	const cells = 1 << 12
+	var grid [2 * cells]uint8
+	for cell, bin := 0, uint8(0); cell <= cells; cell++ {
+		for ends[bin] <= float64(cell)/cells {
+			bin++
 		}
-		bins[i], offsets[i] = bin, (own-low)*scale
-		leaves[bin].count++
-		leaves[bin].x += offsets[i]
+		grid[cell] = bin
+	}
+	for i, own := range x {
+		own = (own - low) * scale
+		bin := grid[int(own*cells)&(len(grid)-1)]
+		for own >= ends[bin] {
+			bin++
+		}
+		leaf := &leaves[bin]
+		bins[i], offsets[i], leaf.count, leaf.x = bin, own, leaf.count+1, leaf.x+own
 	}
 	for k := range leaves {
 		leaves[k].x /= max(leaves[k].count, 1)
@@ -63,14 +73,6 @@ func (p *pieces) over(x []float64) {
 		offsets[i] -= leaves[bin].x
 		leaves[bin].xx += float64(offsets[i] * offsets[i])
 	}
-}
-
-// flag compiles to no branch.
-func flag(holds bool) (bit uint8) {
-	if holds {
-		bit = 1
-	}
-	return bit
 }
 
 // fit writes the predictions into fitted, and returns that.

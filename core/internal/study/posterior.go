@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"limid/core/internal/circuit"
+	"limid/core/internal/kernel"
 	"limid/core/internal/plan"
 	"limid/core/model"
 )
@@ -21,7 +21,7 @@ type draw struct {
 // A sampler draws the parameters given the evidence.
 type sampler struct {
 	*prospect
-	random *rand.Rand
+	random *stream
 	// likelihood gives the logarithm of the evidence's at the one draw of trial.
 	likelihood func(trial *draws) (float64, error)
 	trial      *draws
@@ -43,7 +43,7 @@ func (q *prospect) followEvidence(sets [2]*draws, count int) error {
 	if len(q.Findings.Evidence)+len(q.Findings.Likelihoods) == 0 {
 		return nil
 	}
-	s := &sampler{prospect: q, random: rand.New(rand.NewPCG(q.Options.Seed, 1)), trial: q.newDraws(0)}
+	s := &sampler{prospect: q, random: newStream(kernel.Hash(3, q.Options.Seed)), trial: q.newDraws(0)}
 	var err error
 	if s.likelihood, err = q.likelihood(); s.likelihood == nil {
 		return err
@@ -95,7 +95,7 @@ func (s *sampler) adapt() (met []draw, tried []proposal, err error) {
 				break
 			}
 			y.values = slices.Clone(x.values)
-			y.values[k] = variate(s.prior(k), s.random)
+			y.values[k] = s.random.variate(s.prior(k))
 			if s.weigh(&y) != nil || y.logLikelihood != x.logLikelihood {
 				s.informed, i = append(s.informed, k), probes
 			}
@@ -135,7 +135,7 @@ func flattened(logs []float64) (weights []float64, isWhole bool) {
 	for power := 1.0; ; power *= 0.8 {
 		sum, squares := 0.0, 0.0
 		for i, l := range logs {
-			weights[i] = exp(power * (l - top))
+			weights[i] = kernel.Exp(power * (l - top))
 			sum, squares = sum+weights[i], squares+float64(weights[i]*weights[i])
 		}
 		if !(3*sum*sum < squares*float64(len(logs))) {
@@ -181,11 +181,11 @@ func (s *sampler) freedom() float64 { return float64(5 + len(s.informed)) }
 
 func (s *sampler) propose() (x draw) {
 	for k := range s.parameters {
-		x.values = append(x.values, variate(s.prior(k), s.random))
+		x.values = append(x.values, s.random.variate(s.prior(k)))
 	}
 	if s.root != nil {
 		var z []float64
-		stretch := math.Sqrt(s.freedom() / 2 / gamma(s.freedom()/2, s.random))
+		stretch := math.Sqrt(s.freedom() / 2 / s.random.variate(&model.Parameter{Distribution: model.Gamma, Arguments: [2]float64{s.freedom() / 2, 1}}))
 		for j, k := range s.informed {
 			z = append(z, stretch*s.random.NormFloat64())
 			x.values[k] = bounded(s.prior(k), s.centre[j]+dot(z, s.root[j]))

@@ -190,7 +190,7 @@ func (h *hunt) solveEach(until float64) error {
 		}
 		worth := func(c *contender) float64 { return c.total[i] }
 		known := worth(h.contenders[h.leader(worth)])
-		solution, err := h.challenge(m, worth, h.share(h.count-i, until), mostContenders)
+		solution, err := h.challenge(m, i, worth, h.share(h.count-i, until), mostContenders)
 		if len(h.solves) >= leastSolves && h.cancelled(err) {
 			break
 		}
@@ -212,9 +212,9 @@ func (h *hunt) solveEach(until float64) error {
 	return nil
 }
 
-// challenge solves one variant of the model, in which the contenders have some values.
+// challenge solves the model at one draw, where the contenders have some values.
 // A strategy that beats them all joins them, while they are fewer than most. There is no solution where none meets the constraints.
-func (h *hunt) challenge(m *plan.Model, worth func(*contender) float64, share float64, most int) (solution *query.Solution, err error) {
+func (h *hunt) challenge(m *plan.Model, draw int, worth func(*contender) float64, share float64, most int) (solution *query.Solution, err error) {
 	m, leader := h.unlessConstrained(m), h.contenders[h.leader(worth)]
 	isNew := func() bool {
 		return len(h.contenders) < most && h.beats(solution.Evaluation, query.Evaluation{ExpectedUtility: worth(leader)})
@@ -222,8 +222,10 @@ func (h *hunt) challenge(m *plan.Model, worth func(*contender) float64, share fl
 	if h.isQuick {
 		solution, err = h.solveFrom(nil, solver.Worth, m, share)
 	}
-	if err == nil && (!h.isQuick || isNew()) {
+	if given := h.Options.Constraints; err == nil && (!h.isQuick || isNew()) {
+		h.Options.Constraints = h.constraintsAt(draw, leader)
 		solution, err = h.solveFrom(leader.strategy, solver.Solve, m, share)
+		h.Options.Constraints = given
 	}
 	if isInfeasible(err) {
 		h.Budget.Spend(h.leastWork)
@@ -240,6 +242,23 @@ func (h *hunt) challenge(m *plan.Model, worth func(*contender) float64, share fl
 		}
 	}
 	return solution, nil
+}
+
+// constraintsAt moves each limit by how far a draw takes a contender's amount from its mean. What keeps within them there is likely to do so on average.
+func (h *hunt) constraintsAt(draw int, c *contender) []query.Constraint {
+	moved := slices.Clone(h.Options.Constraints)
+	for k, values := range h.constrained(c) {
+		shift := values[draw] - meanOf(values, 0).Value
+		h.Budget.Spend(int64(4 * len(values)))
+		for _, limit := range []**float64{&moved[k].AtLeast, &moved[k].AtMost} {
+			if *limit != nil && moved[k].Criterion == "" {
+				*limit = new(min(max(**limit+shift, 0), 1))
+			} else if *limit != nil {
+				*limit = new(**limit + shift)
+			}
+		}
+	}
+	return moved
 }
 
 // reconsider puts first a contender that does better on the training draws than the strategy that was searched for there.
@@ -277,7 +296,7 @@ func (h *hunt) searchPrices() error {
 		draw, price := i%h.count, m.prices[spread(i, len(m.prices))]
 		drawn, err := h.at(draw)
 		if err == nil {
-			_, err = h.challenge(m.weighted(drawn, 1, price), m.netBenefit(price, draw), h.share(solves-i, afterPrices), most)
+			_, err = h.challenge(m.weighted(drawn, 1, price), draw, m.netBenefit(price, draw), h.share(solves-i, afterPrices), most)
 		}
 		if h.isCut = h.cancelled(err); h.isCut {
 			return nil

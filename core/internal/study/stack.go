@@ -9,6 +9,7 @@ import (
 	"limid/core/internal/diagram"
 	"limid/core/internal/expect"
 	"limid/core/internal/factor"
+	"limid/core/internal/kernel"
 	"limid/core/internal/plan"
 	"limid/core/internal/sample"
 	"limid/core/model"
@@ -61,7 +62,7 @@ func (d *stack) problem() (_ *plan.Problem, err error) {
 		logs := make([]float64, d.Count)
 		copy(logs, d.logLikelihoods)
 		least := slices.Min(logs)
-		odds := byDraw(d.Count, func(i int) float64 { return exp(least-logs[i]) / float64(d.Count) })
+		odds := byDraw(d.Count, func(i int) float64 { return kernel.Exp(least-logs[i]) / float64(d.Count) })
 		d.stacked, err = d.Stack.Model(odds).Given(d.OwnFindings(), d.Budget.Unstoppable())
 	}
 	return d.stacked, err

@@ -52,6 +52,14 @@ func (v *survey) missed(totals []float64) float64 {
 	return max(high-low, v.Drawn.Unit()) / float64(v.count)
 }
 
+// missedGain is missed for what information gains, which is exactly nothing where there is only one strategy.
+func (v *survey) missedGain(totals []float64) float64 {
+	if v.solves == nil && len(v.contenders) == 1 {
+		return 0
+	}
+	return v.missed(totals)
+}
+
 // summary also puts the contenders in the order of the result.
 func (v *survey) summary() *query.Prospects {
 	own, leaders := v.contenders[0].total, v.newLeaders()
@@ -74,7 +82,7 @@ func (v *survey) summary() *query.Prospects {
 	lean.Sort(v.contenders[1:], func(a, b *contender) int { return cmp.Compare(wins[b], wins[a]) })
 
 	missed := v.missed(own)
-	r := &query.Prospects{Draws: v.count, Solved: v.count, ValueOfPerfectInformation: meanOf(regrets, missed)}
+	r := &query.Prospects{Draws: v.count, Solved: v.count, ValueOfPerfectInformation: meanOf(regrets, v.missedGain(own))}
 	if v.solves != nil {
 		r.Solved = len(v.solves)
 	}

@@ -180,16 +180,22 @@ func (v *survey) compare(menu *plan.Menu, slice query.Slice, parts []query.Part)
 	return v.compareListed(menu, slice, parts)
 }
 
-// amounts has the mean over the draws of what each constraint is on.
-func (v *survey) amounts(c *contender) (amounts []query.Estimate) {
+// constrained has, by draw, what each constraint is on.
+func (v *survey) constrained(c *contender) (columns [][]float64) {
 	events := c.events
 	for _, constraint := range v.Options.Constraints {
-		var values []float64
 		if constraint.Criterion == "" {
-			values, events = events[0], events[1:]
+			columns, events = append(columns, events[0]), events[1:]
 		} else {
-			values = c.criteria[v.Criterion(constraint.Criterion)]
+			columns = append(columns, c.criteria[v.Criterion(constraint.Criterion)])
 		}
+	}
+	return columns
+}
+
+// amounts has the means of those.
+func (v *survey) amounts(c *contender) (amounts []query.Estimate) {
+	for _, values := range v.constrained(c) {
 		amounts = append(amounts, query.Estimate{Value: meanOf(values, 0).Value})
 	}
 	return amounts

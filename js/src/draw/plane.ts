@@ -4,7 +4,7 @@ import { decimal } from "../text.js";
 import { requireResult } from "./arguments.js";
 import { axis, chartWidth, gridAcross, gridUp, gutter, type Key, legend, lowered } from "./axis.js";
 import { dot, featured, type NumberedOptions, numberOf, PENS, requireEstimates, requireTrade } from "./pens.js";
-import { INK, label, line, picture, px, shortened, some, tag } from "./svg.js";
+import { type Content, INK, label, line, picture, px, shortened, some, tag } from "./svg.js";
 
 export interface DrawPlaneOptions extends Pick<FrontierOptions, "cost" | "effect">, NumberedOptions {
   /** The index among `strategies` of the one that the others are compared with; by default the cheapest on average. */
@@ -65,10 +65,16 @@ export function drawPlane(uncertainty: Uncertainty, options: DrawPlaneOptions): 
     const reach = price ? (side ? Math.min : Math.max)(across, up / price) : across;
     return [x.at(reach), y.at(reach * (price ?? 0))];
   });
-  const marker = (across: number, up: number, number: number, ink: string) => [
-    tag("circle", { cx: across, cy: up, r: 10, fill: INK.paper, stroke: ink, "stroke-width": 2 }),
-    label(across, up, String(number)),
-  ];
+  // Where the means crowd, only the first is marked.
+  const marked: number[][] = [];
+  const marker = (cx: number, cy: number, number: number, stroke: string): Content => {
+    if (marked.some(([across, up]) => Math.max(Math.abs(across - cx), Math.abs(up - cy)) < 18)) return false;
+    marked.push([cx, cy]);
+    return [
+      tag("circle", { cx, cy, r: 10, fill: INK.paper, stroke, "stroke-width": 2 }),
+      label(cx, cy, String(number)),
+    ];
+  };
   return picture(
     width,
     bottom + 52 + extra,

@@ -20,21 +20,20 @@ export async function spreadDraws(subject: Subject, options: UncertaintyOptions,
   )
     return ask(subject, "uncertainty", { options });
 
-  const [began, failure] = [performance.now(), new AbortController()];
+  const [began, stop] = [performance.now(), new AbortController()];
+  const forward = (): void => stop.abort(signal?.reason);
+  signal?.throwIfAborted();
+  signal?.addEventListener("abort", forward);
   const listenerOf = onProgress ? summed(onProgress) : () => undefined;
-  const own = {
-    ...options,
-    timeLimit: timeLimit && SLICING * timeLimit,
-    signal: signal ? AbortSignal.any([signal, failure.signal]) : failure.signal,
-  };
+  const own = { ...options, timeLimit: timeLimit && SLICING * timeLimit, signal: stop.signal };
   const slices = Array.from({ length: count }, (_, index) =>
     ask(subject, "drawSlice", { options: { ...own, onProgress: listenerOf(index) }, index, count }).catch((error) => {
       if (signal?.aborted) return { numbers: "" };
-      failure.abort(error);
+      stop.abort(error);
       throw error;
     }),
   );
-  const parts = await Promise.all(slices);
+  const parts = await Promise.all(slices).finally(() => signal?.removeEventListener("abort", forward));
   const join = (limits: UncertaintyOptions): Promise<Uncertainty> =>
     ask(subject, "joinDraws", { parts, options: { ...options, ...limits } });
   const left = timeLimit && Math.max(timeLimit - (performance.now() - began), (1 - SLICING) * timeLimit);

@@ -48,7 +48,13 @@ function faults(source) {
   const corners = ({ x, y, width, height }) =>
     [0, 1, 2, 3].map((i) => ({ x: x + (i & 1) * width, y: y + (i >> 1) * height }));
   const meet = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
-  const boxes = new Map([...texts, ...shapes].map((element) => [element, element.getBBox()]));
+  const boxOf = (element) => {
+    const box = element.getBBox();
+    // A legend of several rows moves a chart down.
+    if (!element.closest(".node")) box.y += element.getCTM().f;
+    return box;
+  };
+  const boxes = new Map([...texts, ...shapes].map((element) => [element, boxOf(element)]));
   const found = [];
   for (const [element, box] of boxes) {
     const name = element.textContent || element.parentNode.textContent;

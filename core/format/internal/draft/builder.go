@@ -9,6 +9,7 @@ import (
 
 	"limid/core/format/internal/scan"
 	"limid/core/model"
+	"limid/internal/lean"
 )
 
 // MaxExpansion is the most numbers and arcs that a reader or writer generates,
@@ -51,9 +52,11 @@ type Node struct {
 	// Anchored gives a node outside the slices its parents at the steps 0 and 1, as drawn, and not at the last.
 	Anchored bool
 	// Discount, if set, replaces that of the criterion of a utility in the slices.
-	Discount   *float64
-	noisy      *NoisyGate
-	stateIndex map[string]int
+	Discount *float64
+	// Terms, if set, runs parallel to Table, and firstTerms to that of First.
+	Terms, firstTerms []float64
+	noisy             *NoisyGate
+	stateIndex        map[string]int
 }
 
 // Fail gives up on a node that is not well formed.
@@ -76,6 +79,10 @@ type Builder struct {
 	Steps    int
 	Discount *float64
 	byName   map[string]*Node
+	// terms has the expressions from number 1 on, and unread the nodes that have lost a distribution.
+	terms       []string
+	termNumbers map[string]float64
+	unread      map[string]bool
 }
 
 // Add declares a node.
@@ -136,6 +143,14 @@ func (b *Builder) Finish(recall model.Recall) *model.Model {
 		m.Nodes[i] = n.Node
 	}
 	model.RescaleRows(m)
+	for i, n := range b.Nodes {
+		if m.Nodes[i].Expressions = b.expressions(n.Terms); n.firstTerms != nil {
+			m.Nodes[i].First.Expressions = b.expressions(n.firstTerms)
+		}
+	}
+	if b.unread != nil {
+		m.Description = strings.TrimSpace(m.Description + "\n\nThe file has distributions that could not be read, and are not drawn: in " + strings.Join(lean.Keys(b.unread), ", ") + ".")
+	}
 	_, err := model.CheckOpening(m)
 	if e, failed := errors.AsType[*model.Error](err); failed {
 		// A path into JSON means nothing in another format: the node's line replaces it.

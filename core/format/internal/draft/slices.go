@@ -180,15 +180,15 @@ func (t timeline) fold() {
 		}
 		own.Name, own.Repeats = n.Slice.Base, true
 		if n.Type != model.Decision {
-			own.Table = t.over(n, slices.Concat(previous, same), n.Gate != nil)
+			own.Table, own.Terms = t.over(n, slices.Concat(previous, same), n.Gate != nil), t.termsOver(n, slices.Concat(previous, same))
 		}
 		if first := t.series[n.Slice.Base][0]; first == nil {
 			own.First = &model.First{Absent: true}
 		} else if n.Type != model.Decision {
 			// Only a first step that differs is written.
 			isAlike := len(early) == len(n.Parents) && (first.Gate == nil) == (n.Gate == nil) && (n.Gate == nil || *first.Gate == *n.Gate)
-			if !isAlike || !slices.Equal(t.over(first, early, n.Gate != nil), own.Table) {
-				own.First = &model.First{Table: t.over(first, early, false)}
+			if terms := t.termsOver(first, early); !isAlike || !slices.Equal(t.over(first, early, n.Gate != nil), own.Table) || !slices.Equal(terms, own.Terms) {
+				own.First, own.firstTerms = &model.First{Table: t.over(first, early, false)}, terms
 			}
 		}
 	}
@@ -228,6 +228,19 @@ func (t timeline) over(n *Node, parents []string, asGate bool) []float64 {
 	return other.Table
 }
 
+// termsOver is over for a node's Terms.
+func (t timeline) termsOver(n *Node, parents []string) []float64 {
+	if n.Terms == nil {
+		return nil
+	}
+	axes, other := t.Axes(n), *n
+	other.Parents = parents
+	place := Index(t.Axes(&other))
+	place[n] = len(parents)
+	t.Tabulate(&other, Lookup(n.Terms, axes, place))
+	return other.Table
+}
+
 // writeOut gives each step its own nodes. Where a utility looks a step ahead, the outcome of the last step follows it.
 func (t timeline) writeOut(steps int, discount float64) {
 	var written []*Node
@@ -246,11 +259,11 @@ func (t timeline) writeOut(steps int, discount float64) {
 		}
 		if n.Slice != nil {
 			if own.Name = model.StepName(n.Slice.Base, step); t.discountOf(n, discount) != 1 {
-				own.Table = Scaled(n.Table, math.Pow(t.discountOf(n, discount), float64(step)))
+				t.Scale(&own, math.Pow(t.discountOf(n, discount), float64(step)))
 			}
 			// Each step spells out its states again, and a small table.
 			const cellsPerName, smallTable = 2, 256
-			t.Spend(1, "Over "+strconv.Itoa(steps)+" steps", cellsPerName*len(n.States)+min(len(n.Table), smallTable))
+			t.Spend(1, "Over "+strconv.Itoa(steps)+" steps", cellsPerName*len(n.States)+min(len(n.Table), smallTable)+len(n.Terms))
 		}
 		written = append(written, &own)
 	}

@@ -2,6 +2,7 @@ package draft
 
 import (
 	"slices"
+	"strings"
 
 	"limid/core/format/internal/scan"
 	"limid/core/model"
@@ -58,7 +59,7 @@ func (b *Builder) FlattenUtilities() {
 	}
 	for _, n := range b.Nodes {
 		if n.Type == model.Utility {
-			n.Table = Scaled(n.Table, weight[n])
+			b.Scale(n, weight[n])
 		}
 	}
 }
@@ -116,4 +117,33 @@ func (b *Builder) writeOut(n *Node, depth int) {
 		}
 		return sum
 	})
+	if slices.ContainsFunc(parts, func(part *Node) bool { return part.Terms != nil }) {
+		b.combineTerms(n, parts, weights, place)
+	}
+}
+
+// combineTerms gives a combination that has been written out the expressions of its entries.
+func (b *Builder) combineTerms(n *Node, parts []*Node, weights []float64, place map[*Node]int) {
+	var numbers, terms []func([]int) float64
+	for _, part := range parts {
+		own := part.Terms
+		if own == nil {
+			own = make([]float64, len(part.Table))
+		}
+		numbers, terms = append(numbers, Lookup(part.Table, b.Axes(part), place)), append(terms, Lookup(own, b.Axes(part), place))
+	}
+	combined := *n
+	b.Tabulate(&combined, func(states []int) float64 {
+		if !slices.ContainsFunc(terms, func(term func([]int) float64) bool { return term(states) != 0 }) {
+			return 0
+		}
+		operands, sign := make([]string, len(parts)), " * "
+		for k := range parts {
+			if operands[k] = b.operand(terms[k](states), numbers[k](states)); weights != nil {
+				operands[k], sign = Spelt(weights[k])+" * "+operands[k], " + "
+			}
+		}
+		return b.Term(n, strings.Join(operands, sign))
+	})
+	n.Terms = combined.Table
 }
