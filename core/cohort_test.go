@@ -352,7 +352,21 @@ func TestTheLeadOfATherapyCountsEveryStep(t *testing.T) {
 }
 
 func TestAModelTooWideForABatchStillListsItsStrategies(t *testing.T) {
-	m := tangled(15)
+	// Two chains read the same 30 coins. Going forward, one of them has to remember them all.
+	m := tangled(2)
+	for k := range 30 {
+		coin := fmt.Sprint("Coin", k)
+		m.Nodes = append(m.Nodes, model.Node{Name: coin, Type: model.Chance, States: of("a", "b"), Table: []float64{0.3, 0.7}})
+		for _, chain := range of("Y", "Z") {
+			link := model.Node{Name: fmt.Sprint(chain, k), Type: model.Chance, States: of("a", "b"), Parents: of(coin, fmt.Sprint(chain, k-1)), Table: m.Nodes[2].Table}
+			if k == 0 {
+				link.Parents[1] = "0"
+			} else if k == 29 {
+				m.Nodes = append(m.Nodes, model.Node{Name: chain, Type: model.Utility, Criterion: "gain", Parents: of(link.Name), Table: []float64{1, 2}})
+			}
+			m.Nodes = append(m.Nodes, link)
+		}
+	}
 	m.Parameters[0].Distribution, m.Parameters[0].Arguments = model.Normal, [2]float64{0, 1}
 	r := mustSurvey(t, m, core.UncertaintyOptions{Draws: 40, Samples: true})
 	if len(r.Strategies) != 2 || !r.Exact || !r.Complete {

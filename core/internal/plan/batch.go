@@ -239,7 +239,12 @@ func (batch *Batch) stage(strategies []model.Strategy, reads map[factor.Var]fact
 func (p *Process) onDemand(nodes []process.Node) {
 	var utilities []int
 	for i := range nodes {
-		if n := &nodes[i]; n.Size == 0 {
+		n := &nodes[i]
+		if !n.IsDecision {
+			// What a node observes comes in first, and so here the parent with the longest past.
+			n.Observes = lean.Sorted(n.Parents, func(a, b int32) int { return cmp.Compare(b, a) })
+		}
+		if n.Size == 0 {
 			utilities = append(utilities, i)
 		} else if n.Size > 1 && n.States != nil && !slices.Contains(n.States, process.Impossible) {
 			n.Chances = &kernel.Matrix{Starts: []int32{0}}
