@@ -383,3 +383,24 @@ func TestADrawMayNotReachARowOfZeros(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestWithAChoiceAtEachStepEachDrawGetsItsOwnOptimum(t *testing.T) {
+	m := cohort(t, 12, plainRisks, "")
+	therapy, health := &m.Nodes[0], &m.Nodes[1]
+	m.Recall, therapy.Repeats, therapy.Parents = model.Limited, true, of("Health")
+	health.Previous, health.Parents, health.First = of("Health", "Therapy"), nil, &model.First{Table: []float64{1, 0, 0}}
+	o := core.UncertaintyOptions{Options: core.Options{Values: map[string]float64{"price": 3000}}, Draws: 30, Samples: true}
+	roomy, informed := mustSurvey(t, m, o), 0.0
+	for draw := range roomy.Draws {
+		values := drawOf(roomy.Samples, draw)
+		values["price"] = 3000
+		informed += must(core.Solve(t.Context(), m, core.Options{Values: values})).ExpectedUtility / 30
+	}
+	// With little memory there is no stack of training draws.
+	o.Samples, o.MemoryLimit = false, 300_000
+	for _, r := range []*core.Prospects{roomy, mustSurvey(t, m, o)} {
+		if !r.Complete || len(r.Strategies) < 3 || !isClose(r.ExpectedUtility.Value+r.Upper, informed) {
+			t.Errorf("with the parameters known the mean is %v: %+v", informed, r)
+		}
+	}
+}

@@ -35,6 +35,11 @@ func (m *Model) NewStack() *Stack {
 // At is m with the numbers of one draw. It shares m's plans.
 func (m *Model) At(draw *model.Checked) *Model { return drawn(draw, m.shapes) }
 
+// OpeningAt is At for a draw of an opening, which can be solved as a process.
+func (m *Model) OpeningAt(draw *model.Checked) (*Model, error) {
+	return inEitherForm(draw, m.shapes, &built{})
+}
+
 // Add copies the numbers of one more draw.
 func (s *Stack) Add(m *model.Checked) {
 	add := func(all, base, own []float64) []float64 {

@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -150,12 +151,15 @@ func (d *draws) blame(r *redrawn, draw int, failure *model.Error) *model.Error {
 	return failure
 }
 
-// at is the whole model at one draw. It is valid until another is asked for.
+// at is the model at one draw. It is valid until another is asked for.
 func (d *draws) at(draw int) (*plan.Model, error) {
-	if err := d.turnTo(d.whole, draw); err != nil {
+	r := cmp.Or(d.process, d.whole)
+	if err := d.turnTo(r, draw); err != nil {
 		return nil, err
 	}
 	const drawing = 1000
-	d.Budget.Spend(drawing * int64(len(d.Nodes)))
-	return d.At(d.whole.latest), nil
+	if d.Budget.Spend(drawing * int64(len(r.base.Nodes))); r == d.process {
+		return r.base.OpeningAt(r.latest)
+	}
+	return r.base.At(r.latest), nil
 }

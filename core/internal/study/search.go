@@ -58,19 +58,21 @@ func (v *survey) search(slice query.Slice, parts []query.Part) error {
 	const leastSearch = 30_000_000
 	whole := v.Budget.Left()
 	searching := max(whole/200, min(leastSearch, whole/10))
-	base, err := v.solve(solver.Solve, v.unlessConstrained(v.Model), max(0.05, 2*float64(searching)/float64(whole+1)))
+	start, err := v.formToSolve()
 	if err != nil {
 		return err
 	}
-	training := v.training.newStack()
-	cost, err := training.fill(base.Strategy, searchPasses)
-	if err != nil || training.Count < query.LeastDraws {
-		v.count = training.Count
+	base, err := v.solve(solver.Solve, v.unlessConstrained(start), max(0.05, 2*float64(searching)/float64(whole+1)))
+	if err != nil {
+		return err
+	}
+	training, stackWork, err := h.stackTraining(base.Strategy)
+	if err != nil {
 		return err
 	}
 	average, err := h.average(training, base)
 	if err == nil {
-		err = h.prepareValues(average.Strategy, cost.Work, v.most)
+		err = h.prepareValues(average.Strategy, stackWork, v.most)
 	}
 	if err != nil || v.count < query.LeastDraws {
 		return err
@@ -93,17 +95,45 @@ func (v *survey) search(slice query.Slice, parts []query.Part) error {
 	return h.searchPrices()
 }
 
-// unlessConstrained spares a model's solves their breakdown by criteria, where no constraint needs those.
+// formToSolve is the opening where the decisions see the state, which backward induction then solves at once. Otherwise it is the whole model.
+func (v *survey) formToSolve() (_ *plan.Model, err error) {
+	const building = query.DefaultWork / 50
+	if !v.given.IsOpening() || v.limits != nil || slices.Max(append([]int32{0}, v.Policies...)) > 0 {
+		return v.Model, nil
+	}
+	if p, unsuited := v.given.Process(plan.Request{Findings: v.OwnFindings(), Fixed: v.Options.Fixed}, v.Budget.Unstoppable().Capped(building)); unsuited == nil {
+		p.Release(v.Budget)
+		v.process, err = newRedrawn(v.given)
+		return v.given, err
+	}
+	return v.Model, nil
+}
+
+// unlessConstrained spares the solves of a whole model their breakdown by criteria, where no constraint needs those.
 func (v *survey) unlessConstrained(m *plan.Model) *plan.Model {
-	if m.Criteria == nil || v.limits != nil {
+	if m.Criteria == nil || v.limits != nil || m.IsOpening() {
 		return m
 	}
 	return m.WithoutCriteria()
 }
 
-// average is the best found on the training draws. Under constraints, and in a slice that leaves the choice to the first, the model's own optimum stands in.
+// stackTraining also gives the work of one draw in a stack. The stack is nil where too few fit the limits.
+func (h *hunt) stackTraining(like model.Strategy) (_ *stack, work float64, err error) {
+	if stackBytes*h.WholeSize().Entries*query.LeastDraws > h.Budget.Room() && h.process != nil {
+		return nil, math.Inf(1), nil
+	}
+	training := h.training.newStack()
+	cost, err := training.fill(like, searchPasses)
+	if err != nil || training.Count < query.LeastDraws {
+		training, h.lacksMemory = nil, false
+	}
+	return training, cost.Work, err
+}
+
+// average is the best found on the training draws. With no stack of those, under constraints, and in a
+// slice that leaves the choice to the first, the model's own optimum stands in.
 func (h *hunt) average(training *stack, base *query.Solution) (*query.Solution, error) {
-	if h.limits != nil || h.slice.Index > 0 {
+	if training == nil || h.limits != nil || h.slice.Index > 0 {
 		return &query.Solution{Strategy: base.Strategy, Evaluation: base.Evaluation, UpperBound: math.Inf(1)}, nil
 	}
 	p, err := training.problem()
@@ -116,20 +146,21 @@ func (h *hunt) average(training *stack, base *query.Solution) (*query.Solution, 
 
 // prepareValues picks the cheaper way to value strategies like a given one, and the number of draws that the limits allow. In a stack, one costs stackWork.
 func (h *hunt) prepareValues(like model.Strategy, stackWork float64, most int) error {
-	if !h.isOpaque || h.events != nil {
-		before := h.Budget.Spent()
-		trial, err := h.valuationOf(like)
-		if err != nil && !errors.Is(err, errTooWide) {
-			return err
-		} else if err == nil {
-			// A stack takes memory, and each draw a pass over all the tables.
-			const stacking = 4
-			building, each := float64(h.Budget.Spent()-before), float64(trial.Work)/kernel.Width
-			if h.events != nil || building+each*float64(most) <= stacking*stackWork*float64(most) {
-				h.count = int(min(float64(most), float64(h.Budget.Left())/valuations/each))
-				h.value = func(s model.Strategy, b *budget.Budget) (*contender, error) { return h.valueInBatches(s, h.count, b) }
-				return nil
-			}
+	before := h.Budget.Spent()
+	trial, err := h.valuationOf(like)
+	if err != nil && !errors.Is(err, errTooWide) {
+		return err
+	} else if err == nil {
+		// A stack takes memory, and each draw a pass over all the tables.
+		const stacking = 4
+		building, each := float64(h.Budget.Spent()-before), float64(trial.Work)/kernel.Width
+		if h.isOpaque {
+			each += float64(h.opening.work)
+		}
+		if h.events != nil || building+each*float64(most) <= stacking*stackWork*float64(most) {
+			h.count = int(min(float64(most), float64(h.Budget.Left())/valuations/each))
+			h.value = func(s model.Strategy, b *budget.Budget) (*contender, error) { return h.valueInBatches(s, h.count, b) }
+			return nil
 		}
 	}
 	if h.events != nil {
@@ -137,7 +168,7 @@ func (h *hunt) prepareValues(like model.Strategy, stackWork float64, most int) e
 	}
 	h.most = most
 	stack := h.newStack()
-	_, err := stack.fill(like, valuations)
+	_, err = stack.fill(like, valuations)
 	h.count, h.value = stack.Count, stack.value
 	return err
 }
@@ -266,10 +297,17 @@ func (h *hunt) reconsider(training *stack, average *query.Solution) error {
 	if average.Status == query.Optimal {
 		return nil
 	}
+	value := func(s model.Strategy, b *budget.Budget) (*contender, error) {
+		const share = 4
+		return h.training.valueInBatches(s, max(h.count/share, query.LeastDraws), b)
+	}
+	if training != nil {
+		value = training.value
+	}
 	best, top := 0, average.ExpectedUtility
 	for k := 0; k < len(h.contenders) && (k == 0 || h.left() > afterPrices); k++ {
-		c, err := training.value(h.contenders[k].strategy, h.Budget.Unstoppable())
-		if h.cancelled(err) || errors.Is(err, errTooWide) && k > 0 {
+		c, err := value(h.contenders[k].strategy, h.Budget.Unstoppable())
+		if h.cancelled(err) || errors.Is(err, errTooWide) && (k > 0 || training == nil) {
 			continue
 		}
 		if err != nil {

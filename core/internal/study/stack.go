@@ -25,16 +25,19 @@ type stack struct {
 	stacked *plan.Problem
 }
 
+// stackBytes is the memory of one number of a stack, with the copies that a search makes.
+const stackBytes = 48
+
 func (d *draws) newStack() *stack { return &stack{draws: d, Stack: d.NewStack()} }
 
 // fill stacks as many draws as there is memory for, and work for some passes over them with a strategy like the given one.
 func (d *stack) fill(like model.Strategy, passes float64) (cost factor.Cost, err error) {
-	const copies, leastPasses = 6, 50
+	const leastPasses = 50
 	if cost, err = d.costOfDraw(like); err != nil {
 		return cost, err
 	}
 	affordable := float64(d.Budget.Left()) / cost.Work
-	fitting := d.Budget.Room() / (2*cost.Bytes + 8*float64(copies*d.Cells()))
+	fitting := d.Budget.Room() / (2*cost.Bytes + stackBytes*float64(d.Cells()))
 	count := min(float64(d.most), max(affordable/passes, min(affordable/leastPasses, query.LeastDraws)))
 	if fitting < count {
 		count, d.lacksMemory = fitting, fitting < query.LeastDraws || passes <= leastPasses

@@ -35,8 +35,11 @@ type prospect struct {
 	// batch is nil where the model is too large for one.
 	batch    *plan.Batch
 	isOpaque bool
-	// opening is the batch's model. whole is set once the study is entered.
+	// given is the model as the call has it, and opening that of the batch. whole is set once the study is entered.
+	given          *plan.Model
 	opening, whole *redrawn
+	// process is set where each draw is solved on the given model's repeating step.
+	process *redrawn
 	// limits is nil where there are no constraints, and events has those of the constraints that have any.
 	limits *goal.Limits
 	events []plan.Events
@@ -119,7 +122,7 @@ func openSurvey(ctx context.Context, m *plan.Model, o query.UncertaintyOptions) 
 	if err != nil {
 		return nil, err
 	}
-	if q.parameters = q.Priors(q.Options.Values); q.parameters == nil {
+	if q.given, q.parameters = q.Model, q.Priors(q.Options.Values); q.parameters == nil {
 		return nil, &model.Error{Code: model.InvalidModel, Path: "parameters", Message: `There is nothing to draw. Give a parameter a distribution, as in { "value": 0.5, "beta": [50, 50] }, and leave it out of values (parameters).`}
 	}
 	if v.market, err = q.market(o); err != nil {
