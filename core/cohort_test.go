@@ -211,10 +211,13 @@ func TestAGroupIsWorthWhatItsParametersTellTogether(t *testing.T) {
 }
 
 func TestSlicesOfTheDrawsJoinIntoTheWhole(t *testing.T) {
-	joined := func(m *model.Model, o core.UncertaintyOptions) *core.Prospects {
+	joined := func(m *model.Model, o core.UncertaintyOptions, lost ...int) *core.Prospects {
 		var parts []core.Part
 		for o.Slice.Count = 3; o.Slice.Index < 3; o.Slice.Index++ {
 			parts = append(parts, *mustSurvey(t, m, o).Part)
+		}
+		for _, k := range lost {
+			parts[k] = core.Part{}
 		}
 		o.Slice, o.Parts = core.Slice{}, parts
 		return mustSurvey(t, m, o)
@@ -223,6 +226,12 @@ func TestSlicesOfTheDrawsJoinIntoTheWhole(t *testing.T) {
 	for _, o.Evidence = range []map[string]string{{"Therapy": "drug", "Health_1": "ill"}, nil} {
 		if got, want := joined(m, o), mustSurvey(t, m, o); !reflect.DeepEqual(got, want) {
 			t.Errorf("the parts give %+v, not %+v", got, want)
+		}
+	}
+	for _, own := range []*model.Model{m, unlisted(m)} {
+		rest := joined(own, o, 0)
+		if checkSamples(t, "without the first part", own, core.Options{}, rest); rest.Complete || rest.Solved < 150 || rest.Solved > 200 {
+			t.Errorf("without the first part: %+v", rest)
 		}
 	}
 	got, want := joined(unlisted(m), o), mustSurvey(t, m, o)
@@ -359,9 +368,10 @@ func TestAModelTooWideForABatchStillListsItsStrategies(t *testing.T) {
 		m.Nodes = append(m.Nodes, model.Node{Name: coin, Type: model.Chance, States: of("a", "b"), Table: []float64{0.3, 0.7}})
 		for _, chain := range of("Y", "Z") {
 			link := model.Node{Name: fmt.Sprint(chain, k), Type: model.Chance, States: of("a", "b"), Parents: of(coin, fmt.Sprint(chain, k-1)), Table: m.Nodes[2].Table}
-			if k == 0 {
+			switch k {
+			case 0:
 				link.Parents[1] = "0"
-			} else if k == 29 {
+			case 29:
 				m.Nodes = append(m.Nodes, model.Node{Name: chain, Type: model.Utility, Criterion: "gain", Parents: of(link.Name), Table: []float64{1, 2}})
 			}
 			m.Nodes = append(m.Nodes, link)

@@ -16,6 +16,10 @@ func isShared(parts []query.Part) bool {
 	return slices.ContainsFunc(parts, func(p query.Part) bool { return len(p.Numbers) > 0 })
 }
 
+func foreignParts() error {
+	return solver.InvalidOption("parts", "The parts are not those of this call.")
+}
+
 // The numbers of a hunt's part begin with these, and go on with those of each solve.
 const (
 	countOfPart = iota
@@ -48,37 +52,41 @@ func (v *survey) part() *query.Part {
 	return p
 }
 
-// joinValues takes the chunks in turn from the parts, up to the first that a limit has cut short.
+// joinValues takes the chunks in turn from the parts, but for any that a limit has cut short.
 func (v *survey) joinValues(all *valuation, parts []query.Part) error {
-	for number := 0; v.count == number*chunk && v.count < v.most; number++ {
-		numbers, from := parts[number%len(parts)].Numbers, number/len(parts)*chunk
+	for number := 0; number*chunk < v.most; number++ {
+		numbers, from, size := parts[number%len(parts)].Numbers, number/len(parts)*chunk, min(chunk, v.most-number*chunk)
 		length := len(numbers) / len(all.columns)
 		if length*len(all.columns) != len(numbers) {
-			return solver.InvalidOption("parts", "The parts are not those of this call.")
+			return foreignParts()
+		} else if from+size > length {
+			continue
 		}
-		size := min(chunk, v.most-v.count, length-from)
-		for k := 0; size > 0 && k < len(all.columns); k++ {
-			*all.columns[k] = append(slices.Grow(*all.columns[k], v.most-v.count), numbers[k*length+from:][:size]...)
+		for k, column := range all.columns {
+			*column = append(slices.Grow(*column, v.most-v.count), numbers[k*length+from:][:size]...)
 		}
-		v.count = all.count()
+		v.count += size
+		v.addChunk(number)
 	}
-	v.reach(v.count)
 	return nil
 }
 
 // joinSolves values the parts' contenders at all the draws, each part's first before any part's second.
 func (h *hunt) joinSolves(parts []query.Part) error {
+	// Only the first slice has looked for the best on average.
 	if len(parts[0].Strategies) == 0 {
+		h.gap = math.Inf(1)
+	}
+	found := slices.DeleteFunc(slices.Clone(parts), func(p query.Part) bool { return len(p.Strategies) == 0 || len(p.Numbers) < solvesOfPart })
+	if parts, h.isCut = found, len(found) < len(parts); len(parts) == 0 {
 		return nil
 	}
 	most := h.most
 	for _, p := range parts {
-		if len(p.Numbers) < solvesOfPart || (len(p.Numbers)-solvesOfPart)%numbersOfSolve != 0 {
-			h.isCut = true
-			continue
-		} else if len(p.Strategies) > 0 {
-			most = min(most, int(p.Numbers[countOfPart]))
+		if (len(p.Numbers)-solvesOfPart)%numbersOfSolve != 0 {
+			return foreignParts()
 		}
+		most = min(most, int(p.Numbers[countOfPart]))
 		h.gap, h.exact, h.isCut = max(h.gap, p.Numbers[gapOfPart]), h.exact && p.Numbers[exactOfPart] == 1, h.isCut || p.Numbers[cutOfPart] == 1
 		for own := range slices.Chunk(p.Numbers[solvesOfPart:], numbersOfSolve) {
 			h.solves = append(h.solves, drawSolve{int(own[0]), own[1], own[2], own[3]})
