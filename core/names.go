@@ -11,6 +11,7 @@ type (
 	Evaluation         = query.Evaluation
 	Findings           = query.Findings
 	Solution           = query.Solution
+	Usage              = query.Usage
 	Ceiling            = query.Ceiling
 	Stats              = query.Stats
 	Constraint         = query.Constraint

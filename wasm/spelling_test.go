@@ -17,7 +17,7 @@ import (
 var respelt = map[string]string{
 	"Likelihoods": "evidence", "Name": "", "Range": "from", "Ranked": "observations", "Solution": "status", "Elapsed": "milliseconds",
 	"RiskPrecision": "precision", "BeliefPrecision": "precision", "Began": "", "OnProgress": "", "Yield": "", "Slice": "", "Details": "", "Withheld": "",
-	"Parts": "", "Part": "",
+	"Parts": "", "Part": "", "Resources": "",
 }
 
 // spellings lists the fields of a struct as hosts spell them.

@@ -30,6 +30,9 @@ func check(m *Model, span int, form form, like *Checked) (*Checked, error) {
 		err = written.lower()
 	}
 	if err == nil {
+		err = written.parseResources()
+	}
+	if err == nil {
 		computed, err = written.parseTables()
 	}
 	if err == nil {
@@ -45,6 +48,9 @@ func check(m *Model, span int, form form, like *Checked) (*Checked, error) {
 	}
 	if err == nil {
 		err = c.sort()
+	}
+	if err == nil {
+		err = c.findGroups()
 	}
 	if err == nil {
 		err = c.checkTables(written, computed)

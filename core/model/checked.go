@@ -21,6 +21,8 @@ type Checked struct {
 	Order []int
 	// Policies numbers the shared policies from 1. A node without one has 0.
 	Policies []int32
+	// Groups has the decisions that resources tie together. In Order, all that a group sees comes before its members.
+	Groups []Group
 
 	// written is Written with its names resolved.
 	written *Checked
@@ -55,6 +57,10 @@ type vocabulary struct {
 	quantities  map[int]*quantity
 	stateNames  []string
 	nameNumbers map[string]int32
+	// supplies is by written resource and demands by written node, or nil where none uses any. resourceTerms has all their expressions.
+	supplies      []supply
+	demands       [][]demand
+	resourceTerms []*term
 	// isWide is set where a formula's table would be large.
 	isWide bool
 }

@@ -8,9 +8,9 @@ import (
 )
 
 var (
-	modelFields = []string{"nodes", "recall", "evidence", "steps", "average", "discount", "correction", "parameters", "criteria", "title", "description", "meta", "$schema"}
+	modelFields = []string{"nodes", "recall", "evidence", "steps", "average", "discount", "correction", "parameters", "criteria", "resources", "title", "description", "meta", "$schema"}
 	nodeFields  = []string{
-		"name", "type", "states", "range", "points", "parents", "table", "formula", "distribution", "allowed", "agent", "policy", "criterion", "repeats", "previous", "first",
+		"name", "type", "states", "range", "points", "parents", "table", "formula", "distribution", "allowed", "uses", "agent", "policy", "criterion", "repeats", "previous", "first",
 		"noisyOr", "noisyMax", "noisyMin", "atLeast", "title", "description", "meta", "$schema",
 	}
 )
@@ -75,7 +75,7 @@ func DecodeRescaled(tree any, room int) (*Model, error) {
 func decodeModel(tree any, room int, takesNearRows bool) (*Model, *Error) {
 	r := record{code: InvalidModel, path: func() string { return "" }}
 	r.open(tree, "a model", modelFields)
-	m := &Model{Recall: Recall(r.text("recall")), Evidence: r.evidence(), Parameters: r.parameters(), Criteria: r.criteria(), Notes: r.notes()}
+	m := &Model{Recall: Recall(r.text("recall")), Evidence: r.evidence(), Parameters: r.parameters(), Criteria: r.criteria(), Resources: r.resources(), Notes: r.notes()}
 	if given := r.values["steps"]; given == any("forever") {
 		m.Steps = Forever
 	} else if steps, _ := given.(float64); steps >= 1 && steps == math.Trunc(steps) && isFinite(steps) {
@@ -109,6 +109,11 @@ func decodeModel(tree any, room int, takesNearRows bool) (*Model, *Error) {
 	c.takesNearRows = takesNearRows
 	return c.Model, c.eachSheet(func(s *sheet) *Error {
 		object, _ := nodes[s.node].(map[string]any)
+		if !s.isFirst {
+			if err := c.decodeUses(s.node, object["uses"]); err != nil {
+				return err
+			}
+		}
 		return s.decode(object, &room)
 	})
 }

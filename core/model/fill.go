@@ -112,5 +112,8 @@ func (c *Checked) computeTables() *Error {
 	if err == nil {
 		err = c.computeWeights(t.reach)
 	}
+	if err == nil && c.supplies != nil {
+		err = c.computeGroups()
+	}
 	return err
 }

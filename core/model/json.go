@@ -59,6 +59,9 @@ func AppendJSON(dst []byte, m *Model) []byte {
 		}
 		dst = append(dst, "},"...)
 	}
+	if len(m.Resources) > 0 {
+		dst = append(appendResources(append(dst, "\n  \"resources\": "...), m.Resources), ',')
+	}
 	sizes := make(map[string]int, len(m.Nodes))
 	for i := range m.Nodes {
 		sizes[m.Nodes[i].Name] = len(m.Nodes[i].States)
@@ -155,6 +158,9 @@ func appendNode(dst []byte, n *Node, sizes map[string]int) []byte {
 	}
 	if n.Allowed != nil {
 		dst = appendList(append(dst, `, "allowed": `...), n.Allowed, strconv.AppendBool)
+	}
+	if len(n.Uses) > 0 {
+		dst = appendUses(append(dst, `, "uses": `...), n.Uses)
 	}
 	if n.Agent != "" {
 		dst = AppendJSONString(append(dst, `, "agent": `...), n.Agent)

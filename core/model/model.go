@@ -45,6 +45,7 @@ type Model struct {
 	Correction Correction
 	Parameters []Parameter
 	Criteria   []Criterion
+	Resources  []Resource
 	Notes
 }
 
@@ -69,6 +70,8 @@ type Node struct {
 	Gate *Gate
 	// Allowed marks the actions that a decision may take, in the order of Table. Nil allows all.
 	Allowed []bool
+	// Uses has what a decision's actions take of the model's resources.
+	Uses []Use
 	// Agent names who takes a decision. Those that name none share one.
 	Agent string
 	// Policy, if set, names one table that all decisions with that name follow.

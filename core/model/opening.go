@@ -17,7 +17,7 @@ func CheckOpening(m *Model) (*Checked, error) { return check(m, LeastSpan, openi
 
 // spanNeeded is the fewest steps that the opening of a written model can have.
 func (c *Checked) spanNeeded(computed []*sheet) int {
-	if slices.ContainsFunc(computed, func(s *sheet) bool { return s.usesStep }) {
+	if slices.ContainsFunc(computed, func(s *sheet) bool { return s.usesStep }) || slices.ContainsFunc(c.resourceTerms, (*term).usesStep) {
 		return c.Steps
 	}
 	return c.SpanFor(maps.Keys(c.Evidence))
@@ -51,6 +51,11 @@ func (c *Checked) Opening(span int) (*Checked, error) {
 // Whole is the model at the same values and weights, with every step written out. It must not be endless.
 func (c *Checked) Whole() (*Checked, error) {
 	return c.withWeights(check(c.Source, Forever, whole, c))
+}
+
+// Like is Opening for a source that differs in its number of steps.
+func (c *Checked) Like(source *Model) (*Checked, error) {
+	return c.withWeights(check(source, LeastSpan, opening, c))
 }
 
 func (c *Checked) withWeights(other *Checked, err error) (*Checked, error) {

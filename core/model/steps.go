@@ -28,7 +28,7 @@ func (m *Model) IsUnrolled() bool {
 			return false
 		}
 	}
-	return m.Steps == 0 && m.Parameters == nil && !slices.ContainsFunc(m.Criteria, func(c Criterion) bool { return c.Expression != "" })
+	return m.Steps == 0 && m.Parameters == nil && !m.computesUses() && !slices.ContainsFunc(m.Criteria, func(c Criterion) bool { return c.Expression != "" })
 }
 
 // startsLate reports whether a node has no step 0.

@@ -42,15 +42,6 @@ type Score struct {
 	// Points has a row for each combination of observed states, and in it a
 	// number for each action. Negative infinity forbids the action.
 	Points []float64
-}
-
-// Quota lets only a few decisions of a group leave their default action. A
-// decision's gain is its best action's points less its default's. Those with
-// the AtMost largest positive gains take their best action, with ties going to
-// the lower Rank, and the others take their default.
-type Quota struct {
-	Group   string
-	AtMost  int
-	Rank    int
-	Default int32
+	// ByStep, under a repeating decision's own name, stands in for Points with those of each step.
+	ByStep [][]float64
 }

@@ -12,17 +12,14 @@ import (
 // model's nodes and states. What a decision may observe and do, and whether it
 // needs a policy at all, depend on recall and evidence and are left to the solver.
 func (c *Checked) CheckStrategy(s Strategy) error {
-	quotas := quotaCheck{limits: map[string]int{}, ranks: map[quotaRank]string{}}
 	names := lean.Keys(s)
 	for _, name := range names {
-		p := s[name]
-		err := c.checkPolicy(name, p)
-		if err == nil && p.Rule != nil && p.Rule.Quota != nil {
-			err = quotas.add(name, p)
-		}
-		if err != nil {
+		if err := c.checkPolicy(name, s[name]); err != nil {
 			return err
 		}
+	}
+	if err := checkQuotas(s, names); err != nil {
+		return err
 	}
 	if err := checkChains(s, names); err != nil {
 		return err
@@ -76,8 +73,8 @@ func (c *Checked) checkPolicy(name string, p Policy) *Error {
 		return err
 	}
 	actions := c.Written.Nodes[at.Node].States
-	if at.Step == EveryStep && (p.Rule != nil && p.Rule.Quota != nil || p.Controller != nil) {
-		return badPolicy(name, "", "a controller or a quota cannot stand under a decision's own name", " Give it for each step.")
+	if at.Step == EveryStep && p.Controller != nil {
+		return badPolicy(name, "", "a controller cannot stand under a decision's own name", " Give it for each step.")
 	}
 	if !slices.Equal(p.Actions, actions) {
 		return badPolicy(name, ".actions", "the policy's actions are not the decision's states", listInOrder(actions))
@@ -139,45 +136,21 @@ func (c *Checked) checkRule(name string, p Policy) *Error {
 		if err := c.checkObserves(name, steps, score.Observes); err != nil {
 			return err
 		}
-		if want := Times(combinations(score.Observes), len(p.Actions)); len(score.Points) != want {
-			return badPolicy(name, steps+".points", lean.Sprintf("the score has %s, not %d", count(len(score.Points), "number"), want), "")
+		tables, field := [][]float64{score.Points}, steps+".points"
+		if at, _ := c.Locate(name); score.ByStep != nil {
+			if tables, field = score.ByStep, steps+".byStep"; at.Step != EveryStep || len(tables) != c.Written.Steps {
+				return badPolicy(name, field, "the score has points for "+count(len(tables), "step"), " It needs those of every step of the model, under a repeating decision's own name.")
+			}
 		}
-		if at := slices.IndexFunc(score.Points, func(x float64) bool { return !(x <= math.MaxFloat64) }); at >= 0 {
-			problem := "the points of " + Label(p.Actions[at%len(p.Actions)]) + given(score.Observes, at/len(p.Actions)) + " are " + rounded(score.Points[at])
-			return badPolicy(name, steps+".points", problem, " Use a finite number, or null to forbid the action.")
+		for _, points := range tables {
+			if want := Times(combinations(score.Observes), len(p.Actions)); len(points) != want {
+				return badPolicy(name, field, lean.Sprintf("the score has %s, not %d", count(len(points), "number"), want), "")
+			}
+			if at := slices.IndexFunc(points, func(x float64) bool { return !(x <= math.MaxFloat64) }); at >= 0 {
+				problem := "the points of " + Label(p.Actions[at%len(p.Actions)]) + given(score.Observes, at/len(p.Actions)) + " are " + rounded(points[at])
+				return badPolicy(name, field, problem, " Use a finite number, or null to forbid the action.")
+			}
 		}
 	}
-	return nil
-}
-
-type quotaRank struct {
-	group string
-	rank  int
-}
-
-// quotaCheck holds what the quotas so far have said of their groups.
-type quotaCheck struct {
-	limits map[string]int
-	ranks  map[quotaRank]string
-}
-
-func (c quotaCheck) add(name string, p Policy) *Error {
-	q := p.Rule.Quota
-	limit, met := c.limits[q.Group]
-	rival, tied := c.ranks[quotaRank{q.Group, q.Rank}]
-	switch {
-	case q.Group == "":
-		return badPolicy(name, ".quota.group", "the quota has no group", " Name one.")
-	case q.AtMost < 0 || q.Rank < 0:
-		return badPolicy(name, ".quota", "the quota's limit and rank must not be negative", "")
-	case q.Default < 0 || int(q.Default) >= len(p.Actions):
-		return badPolicy(name, ".quota.default", "the quota's default is none of the actions", "")
-	case met && limit != q.AtMost:
-		problem := lean.Sprintf("the group %s allows %d here and %d elsewhere", Quote(q.Group), q.AtMost, limit)
-		return badPolicy(name, ".quota.atMost", problem, " Give all its decisions the same limit.")
-	case tied:
-		return badPolicy(name, ".quota.rank", lean.Sprintf("rank %d is also that of %s", q.Rank, Label(rival)), " Give each decision of a group its own.")
-	}
-	c.limits[q.Group], c.ranks[quotaRank{q.Group, q.Rank}] = q.AtMost, name
 	return nil
 }

@@ -11,8 +11,7 @@ var (
 	tablePolicyFields = []string{"observes", "choose"}
 	samePolicyFields  = []string{"observes", "sameAs"}
 	rulePolicyFields  = []string{"observes", "actions", "scores", "quota"}
-	scoreFields       = []string{"observes", "points"}
-	quotaFields       = []string{"group", "atMost", "rank", "default"}
+	scoreFields       = []string{"observes", "points", "byStep"}
 )
 
 // DecodeStrategy builds a strategy for m from a plain tree, as Decode takes
@@ -199,8 +198,16 @@ func (d policyDecoder) rule(r *record) (*Rule, *Error) {
 	rule := &Rule{}
 	for k, v := range r.list("scores") {
 		score := d.record(v, ".scores"+indexStep(k), "a score", scoreFields)
-		observes := d.observes(score)
-		rule.Scores = append(rule.Scores, Score{observes, d.points(score, observes)})
+		own := Score{Observes: d.observes(score)}
+		if score.values["byStep"] == nil {
+			own.Points = d.points(score, "points", score.values["points"], own.Observes)
+		} else {
+			own.ByStep = [][]float64{}
+			for step, tree := range score.list("byStep") {
+				own.ByStep = append(own.ByStep, d.points(score, "byStep"+indexStep(step), tree, own.Observes))
+			}
+		}
+		rule.Scores = append(rule.Scores, own)
 		if score.err != nil {
 			return nil, score.err
 		}
@@ -208,22 +215,18 @@ func (d policyDecoder) rule(r *record) (*Rule, *Error) {
 	if r.values["quota"] == nil {
 		return rule, r.err
 	}
-	q := d.record(r.values["quota"], ".quota", "a quota", quotaFields)
-	action := q.text("default")
-	rule.Quota = &Quota{q.text("group"), q.whole("atMost"), q.whole("rank"), int32(slices.Index(d.actions, action))}
-	if rule.Quota.Default < 0 {
-		q.fail(".default", "unknown action "+Quote(action), Offer(action, d.actions))
-	}
-	return rule, q.err
+	var err *Error
+	rule.Quota, err = d.quota(r.values["quota"])
+	return rule, err
 }
 
-func (d policyDecoder) points(r *record, observes []Variable) []float64 {
+func (d policyDecoder) points(r *record, field string, tree any, observes []Variable) []float64 {
 	cells := Times(combinations(observes), len(d.actions))
 	if !d.reserve(r, cells) {
 		return nil
 	}
 	points := make([]float64, 0, cells)
-	readBranches(r, "points", r.values["points"], observes, func(v any, rows int) (problem, advice string) {
+	readBranches(r, field, tree, observes, func(v any, rows int) (problem, advice string) {
 		list, _ := asList(v)
 		if len(list) != len(d.actions) {
 			return "must be a list of " + count(len(d.actions), "number") + ", one for each action", ""

@@ -19,7 +19,7 @@ func AppendStrategyJSON(dst []byte, s Strategy, m *Model) []byte {
 			dst = append(AppendJSONString(append(appendObserves(dst, p.Observes), `, "sameAs": `...), p.SameAs), '}')
 		case p.Rule == nil:
 			dst = appendTablePolicy(dst, p)
-		case p.Rule.Quota == nil:
+		case p.Rule.Quota == nil || p.Rule.Quota.Limits != nil:
 			dst = appendRule(dst, p, observedBy(p.Rule.Scores))
 		default:
 			if groups == nil {
@@ -31,11 +31,11 @@ func AppendStrategyJSON(dst []byte, s Strategy, m *Model) []byte {
 	return append(dst, '}')
 }
 
-// observedByGroups lists what the rules of each quota observe together.
+// observedByGroups lists what the rules of each quota that counts decisions observe together. With resources, that would grow with the square of the group.
 func observedByGroups(s Strategy, names []string) map[string][]Variable {
 	scores := map[string][]Score{}
 	for _, name := range names {
-		if rule := s[name].Rule; rule != nil && rule.Quota != nil {
+		if rule := s[name].Rule; rule != nil && rule.Quota != nil && rule.Quota.Limits == nil {
 			scores[rule.Quota.Group] = append(scores[rule.Quota.Group], rule.Scores...)
 		}
 	}
@@ -90,23 +90,24 @@ func appendRule(dst []byte, p Policy, observes []Variable) []byte {
 	dst = appendList(append(appendObserves(dst, observes), `, "actions": `...), p.Actions, AppendJSONString)
 	dst = appendList(append(dst, `, "scores": `...), p.Rule.Scores, appendScore)
 	if q := p.Rule.Quota; q != nil {
-		dst = AppendJSONString(append(dst, `, "quota": {"group": `...), q.Group)
-		dst = AppendJSONNumber(append(dst, `, "atMost": `...), float64(q.AtMost))
-		dst = AppendJSONNumber(append(dst, `, "rank": `...), float64(q.Rank))
-		dst = append(AppendJSONString(append(dst, `, "default": `...), p.Actions[q.Default]), '}')
+		dst = appendQuota(append(dst, `, "quota": `...), q, p.Actions)
 	}
 	return append(dst, '}')
 }
 
 func appendScore(dst []byte, score Score) []byte {
-	dst = append(appendObserves(dst, score.Observes), `, "points": `...)
-	dst = appendBranches(dst, score.Observes, score.Points, func(dst []byte, points []float64, last bool) ([]byte, bool) {
-		if !last {
-			return dst, false
-		}
-		return appendList(dst, points, AppendJSONNumber), true
-	})
-	return append(dst, '}')
+	tree := func(dst []byte, points []float64) []byte {
+		return appendBranches(dst, score.Observes, points, func(dst []byte, points []float64, last bool) ([]byte, bool) {
+			if !last {
+				return dst, false
+			}
+			return appendList(dst, points, AppendJSONNumber), true
+		})
+	}
+	if dst = appendObserves(dst, score.Observes); score.ByStep == nil {
+		return append(tree(append(dst, `, "points": `...), score.Points), '}')
+	}
+	return append(appendList(append(dst, `, "byStep": `...), score.ByStep, tree), '}')
 }
 
 // appendBranches writes cells as a tree with one level for each observation.

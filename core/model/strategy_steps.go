@@ -22,7 +22,7 @@ func (p Policy) withVariables(rename func(Variable) (Variable, bool)) (_ Policy,
 		return variables
 	}
 	if p.Observes, p.SameAs = renamed(p.Observes), ""; p.Rule != nil {
-		p.Rule = &Rule{Scores: slices.Clone(p.Rule.Scores)}
+		p.Rule = &Rule{slices.Clone(p.Rule.Scores), p.Rule.Quota}
 		for k, score := range p.Rule.Scores {
 			p.Rule.Scores[k].Observes = renamed(score.Observes)
 		}
@@ -32,7 +32,7 @@ func (p Policy) withVariables(rename func(Variable) (Variable, bool)) (_ Policy,
 
 // AtStep is the policy of one step, from that under a decision's own name. It gives false where the step lacks a node that the policy observes.
 func (c *Checked) AtStep(p Policy, step int) (Policy, bool) {
-	return p.withVariables(func(v Variable) (Variable, bool) {
+	p, exists := p.withVariables(func(v Variable) (Variable, bool) {
 		n, own := &c.Written.Nodes[c.written.Index[v.Name]], step
 		if v.Previous {
 			own--
@@ -42,6 +42,19 @@ func (c *Checked) AtStep(p Policy, step int) (Policy, bool) {
 		}
 		return Variable{Name: StepName(v.Name, own), States: v.States}, own > 0 || own == 0 && !n.startsLate()
 	})
+	if p.Rule == nil {
+		return p, exists
+	}
+	for k, score := range p.Rule.Scores {
+		if score.ByStep != nil {
+			p.Rule.Scores[k] = Score{Observes: score.Observes, Points: score.ByStep[step]}
+		}
+	}
+	if p.Rule.Quota != nil {
+		p.Rule.Quota = new(*p.Rule.Quota)
+		p.Rule.Quota.Group = StepName(p.Rule.Quota.Group, step)
+	}
+	return p, exists
 }
 
 // AtEveryStep is the inverse of AtStep. It gives false unless the policy is a table that looks back at most one step.
@@ -49,14 +62,19 @@ func (c *Checked) AtEveryStep(p Policy, step int) (Policy, bool) {
 	if p.Rule != nil || p.Controller != nil {
 		return p, false
 	}
-	return p.withVariables(func(v Variable) (Variable, bool) {
+	return p.withVariables(c.ownNames(step))
+}
+
+// ownNames renames what is observed at a step, unless that lies more than one step back.
+func (c *Checked) ownNames(step int) func(Variable) (Variable, bool) {
+	return func(v Variable) (Variable, bool) {
 		at, isStep := c.written.locateStep(v.Name)
 		if !isStep {
 			return v, true
 		}
 		back := step - int(at.Step)
 		return Variable{c.Written.Nodes[at.Node].Name, v.States, back == 1}, back == 0 || back == 1
-	})
+	}
 }
 
 // SameTable reports whether two table policies observe and do the same.
@@ -189,6 +207,7 @@ func (c *Checked) isLarge(byNode map[int][]Stretch) bool {
 
 // Folded is a strategy with equal steps held once, if it is large. Its other policies stay as they are.
 func (c *Checked) Folded(s Strategy) Strategy {
+	s = c.foldQuotas(s)
 	byNode, rest := map[int][]Stretch{}, Strategy{}
 	for _, name := range InOrder(c.Names(), s) {
 		at, isStep := c.written.locateStep(name)

@@ -231,36 +231,45 @@ func (m *Model) variable(i int) Variable {
 	return Variable{Name: m.Nodes[i].Name, States: m.Nodes[i].States}
 }
 
-// sort fills in Order by a depth-first walk up the arcs, on a stack of its
-// own. Nodes that are listed with parents first keep their order.
+// sort fills in Order.
 func (c *Checked) sort() *Error {
+	order, cycle, k := parentsFirst(c.Parents)
+	if c.Order = order; cycle != nil {
+		return c.cycleError(cycle, k)
+	}
+	return nil
+}
+
+// parentsFirst walks up the arcs depth first, on a stack of its own. Nodes that are listed with parents
+// first keep their order. Where it meets a cycle it gives that instead, as cycleError takes one.
+func parentsFirst(parents [][]int) (order, cycle []int, k int) {
 	const unseen, open, placed = 0, 1, 2
-	mark := make([]uint8, len(c.Nodes))
-	next := make([]int32, len(c.Nodes))
-	c.Order = make([]int, 0, len(c.Nodes))
+	mark := make([]uint8, len(parents))
+	next := make([]int32, len(parents))
+	order = make([]int, 0, len(parents))
 	var stack []int
-	for root := range c.Nodes {
+	for root := range parents {
 		if mark[root] == unseen {
 			mark[root], stack = open, append(stack, root)
 		}
 		for len(stack) > 0 {
 			i := stack[len(stack)-1]
-			if int(next[i]) == len(c.Parents[i]) {
+			if int(next[i]) == len(parents[i]) {
 				mark[i], stack = placed, stack[:len(stack)-1]
-				c.Order = append(c.Order, i)
+				order = append(order, i)
 				continue
 			}
-			p := c.Parents[i][next[i]]
+			p := parents[i][next[i]]
 			switch mark[p] {
 			case open:
-				return c.cycleError(stack[slices.Index(stack, p):], int(next[i]))
+				return nil, stack[slices.Index(stack, p):], int(next[i])
 			case unseen:
 				mark[p], stack = open, append(stack, p)
 			}
 			next[i]++
 		}
 	}
-	return nil
+	return order, nil, 0
 }
 
 // cycleError takes nodes that each have the next as a parent; the last one's parent k is the first.

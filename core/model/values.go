@@ -174,7 +174,7 @@ func (c *Checked) IsSmooth() bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(terms, func(t *term) bool { return t != nil && t.hasCorner() })
+	return !slices.ContainsFunc(c.resourceTerms, (*term).isVariable) && !slices.ContainsFunc(terms, func(t *term) bool { return t != nil && t.hasCorner() })
 }
 
 // Dependence says how the tables depend on one of Values. If they are linear in it, so is the product
@@ -212,6 +212,9 @@ func (c *Checked) Dependence(parameter int) (inProbabilities, isLinear bool) {
 		default:
 			chance += degree * len(s.copies)
 		}
+	}
+	for _, t := range c.resourceTerms {
+		curved += 2 * t.degree(degrees)
 	}
 	for _, t := range c.weights {
 		if t != nil {

@@ -64,10 +64,18 @@ type Solution struct {
 	UpperBound float64
 	Gap        float64
 	Strategy   model.Strategy
-	Recall     model.Recall
+	// Resources has what the strategy makes of each of the model's.
+	Resources map[string]Usage
+	Recall    model.Recall
 	Findings
 	Stats Stats
 	Slice Slice
+}
+
+// Usage describes a resource under a strategy.
+type Usage struct {
+	// Price estimates what one more unit in every step would gain, and Used is the mean use in a step.
+	Price, Used float64
 }
 
 // Ceiling is a value that no strategy exceeds.

@@ -68,6 +68,17 @@ func (o object) eachDetail(d *core.Details, part func(core.Estimate) float64) ob
 	return o
 }
 
+func (o object) resources(usage map[string]core.Usage) object {
+	if usage == nil {
+		return o
+	}
+	o = o.open("resources")
+	for _, name := range lean.Keys(usage) {
+		o = o.open(name).number("price", usage[name].Price).number("used", usage[name].Used).end()
+	}
+	return o.end()
+}
+
 func (o object) stoppedBy(stop core.Stop) object { return o.text("stoppedBy", string(stop)) }
 
 // certificate adds what a solution proves, and how it was found.
@@ -92,6 +103,7 @@ func (j *job) solved(s *core.Solution) object {
 		number("upperBound", s.UpperBound).
 		number("gap", s.Gap).
 		strategy(s.Strategy, j.model, j.FlatPolicies).
+		resources(s.Resources).
 		text("recall", string(s.Recall)).
 		evidence(s.Findings).
 		stats(s.Stats, j.Began)

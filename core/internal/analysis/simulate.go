@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"limid/core/internal/budget"
+	"limid/core/internal/factor"
 	"limid/core/internal/kernel"
 	"limid/core/internal/sample"
 )
@@ -46,7 +47,8 @@ func (a *analyst) simulate() {
 	}
 	if c != nil {
 		// Another seed makes the gains independent of the rows' means, so that their errors add up simply.
-		sample.Deviations(a.Diagram, a.Strategy, a.Problem.IsMemory, a.Runs, ^a.Seed, a.sampling(0.8), c.countGains)
+		skip := func(v factor.Var) bool { return a.Problem.IsMemory(v) || !a.Problem.MayDeviate(v, a.Strategy) }
+		sample.Deviations(a.Diagram, a.Strategy, skip, a.Runs, ^a.Seed, a.sampling(0.8), c.countGains)
 		c.conclude(unseen)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"limid/core/internal/factor"
+	"limid/core/internal/quota"
 )
 
 // Strategy has the policies of some decisions. One that is left out takes its first action.
@@ -15,17 +16,11 @@ type Policy struct {
 	// Scores stand in for Choices. Each has the decision as its last variable.
 	Scores []*factor.Table
 	Quota  *Quota
-	// Default is the action of a decision that its Quota holds back.
+	// Default is the action of a decision that its Quota holds back, and Uses runs parallel to the quota's limits.
 	Default int32
+	Uses    quota.Uses
 	// Controller, if set, stands in for all the rest. Only Unfold reads it.
 	Controller *Controller
-}
-
-// Quota is shared by simultaneous decisions, of which only a few may leave their default.
-type Quota struct {
-	// Members are in order of rank.
-	Members factor.Scope
-	AtMost  int
 }
 
 // Always is the policy that takes one action.
@@ -98,23 +93,4 @@ func (p Policy) Over(observes factor.Scope) []int32 {
 		actions[row] = p.Choices.Actions[cell]
 	}
 	return actions
-}
-
-// Reads lists what each policy's choice depends on. In a quota that is all that any member observes.
-func (s Strategy) Reads() map[factor.Var]factor.Scope {
-	reads := make(map[factor.Var]factor.Scope, len(s))
-	shared := map[*Quota]factor.Scope{}
-	for decision, policy := range s {
-		if policy.Quota == nil {
-			reads[decision] = policy.Observes()
-			continue
-		}
-		if _, known := shared[policy.Quota]; !known {
-			for _, member := range policy.Quota.Members {
-				shared[policy.Quota] = shared[policy.Quota].Union(s[member].Observes())
-			}
-		}
-		reads[decision] = shared[policy.Quota]
-	}
-	return reads
 }

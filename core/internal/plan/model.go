@@ -28,6 +28,12 @@ type Model struct {
 	ids int32
 	// allowed has, for a decision that forbids anything, 1 or 0 for each action given the parents that matter.
 	allowed map[factor.Var]*factor.Table
+	// groupOf numbers the group of each decision in one, and groupSees has those numbers with all that each sees.
+	groupOf   map[int32]int32
+	groupSees map[[2]int32]bool
+	// isTied is set where Drawn and allowed hold the groups to their limits. ownAllowed has what a member allows by itself.
+	isTied     bool
+	ownAllowed map[factor.Var]*factor.Table
 
 	fullRecall func() *graph.Recall
 	network    func() *posterior.Tree
@@ -145,6 +151,7 @@ func (m *Model) Weighted(weights []float64) *Model {
 
 func drawn(checked *model.Checked, kept *shapes) *Model {
 	m := &Model{Checked: checked, ids: int32(len(checked.Nodes)), allowed: map[factor.Var]*factor.Table{}, shapes: kept}
+	m.findGroups()
 	m.draw()
 	m.decisions = m.Drawn.Decisions()
 	m.fullRecall, m.network = sync.OnceValue(func() *graph.Recall { return graph.FullRecall(m.Drawn) }), sync.OnceValue(m.newNetwork)
@@ -153,6 +160,9 @@ func drawn(checked *model.Checked, kept *shapes) *Model {
 
 // Sees reports whether a decision of the model may observe a variable.
 func (m *Model) Sees(decision, v factor.Var) bool {
+	if k, isMember := m.groupOf[decision.ID]; isMember && m.groupSees[[2]int32{k, v.ID}] {
+		return true
+	}
 	return m.Drawn.Node(decision).Parents.Has(v) || m.Recall == model.Full && m.fullRecall().Sees(decision, v)
 }
 
@@ -169,6 +179,9 @@ func (m *Model) Sight(decision string) ([]string, error) {
 	seen := m.Drawn.Node(m.Var(i)).Parents
 	if m.Recall == model.Full {
 		seen, _ = m.fullRecall().Seen(m.Var(i), len(m.Nodes))
+	}
+	if g := m.GroupOf(m.Var(i)); g != nil {
+		seen = seen.Union(m.varsOf(g.Sight))
 	}
 	names := make([]string, len(seen))
 	for k, v := range seen {
@@ -237,6 +250,9 @@ func (m *Model) draw() {
 			}
 		}
 	}
+	if m.Groups != nil {
+		m.tie(nodes, masks)
+	}
 	m.Drawn = diagram.New(nodes, utilities)
 }
 
@@ -260,10 +276,18 @@ func addWeighted(utilities []*factor.Table, u *factor.Table, weight float64, sum
 // earliestFirst orders the nodes by depth. A relaxed decision is shown what
 // comes before it, so the earlier each stands, the tighter the bounds.
 func (m *Model) earliestFirst() []int {
-	depths := make([]int, len(m.Nodes))
+	depths, isMet := make([]int, len(m.Nodes)), make([]bool, len(m.Groups))
 	for _, i := range m.Order {
 		for _, parent := range m.Parents[i] {
 			depths[i] = max(depths[i], depths[parent]+1)
+		}
+		if k, isMember := m.groupOf[int32(i)]; isMember && !isMet[k] {
+			for _, seen := range m.Groups[k].Sight {
+				depths[i] = max(depths[i], depths[seen]+1)
+			}
+			for _, member := range m.Groups[k].Members {
+				depths[member], isMet[k] = depths[i], true
+			}
 		}
 	}
 	// A counting sort: next becomes, for each depth, the place of its next node.

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -18,10 +17,8 @@ import (
 // barren nodes and all, with each decision seeing what its policy reads, and the policies for it.
 // Controllers come as tables, with their nodes as further decisions, for which IsMemory holds.
 func (p *Problem) Playing(named model.Strategy, b *budget.Budget) (*diagram.Diagram, diagram.Strategy, error) {
-	if p.Recall == "" {
-		if _, err := p.Input(true, b); err != nil {
-			return nil, nil, err
-		}
+	if err := p.CheckOpenRecall(b); err != nil {
+		return nil, nil, err
 	}
 	return p.followingAll(named)
 }
@@ -96,7 +93,7 @@ func (p *Problem) following(named model.Strategy) (*diagram.Diagram, diagram.Str
 		return nil, nil, err
 	}
 	named = p.Unfolded(named)
-	strategy, quotas := diagram.Strategy{}, map[string]*diagram.Quota{}
+	strategy := diagram.Strategy{}
 	for _, decision := range p.given.Decisions() {
 		given, exists := named[p.Nodes[decision.ID].Name]
 		if !exists || given.Controller != nil {
@@ -106,32 +103,18 @@ func (p *Problem) following(named model.Strategy) (*diagram.Diagram, diagram.Str
 		if err != nil {
 			return nil, nil, err
 		}
-		if given.Rule != nil && given.Rule.Quota != nil {
-			q := given.Rule.Quota
-			quotas[q.Group] = cmp.Or(quotas[q.Group], &diagram.Quota{AtMost: q.AtMost})
-			policy.Quota, policy.Default = quotas[q.Group], q.Default
-			policy.Quota.Members = append(policy.Quota.Members, decision)
-		}
 		strategy[decision] = policy
 	}
-	rank := func(v factor.Var) int { return named[p.Nodes[v.ID].Name].Rule.Quota.Rank }
-	for _, quota := range quotas {
-		lean.Sort(quota.Members, func(a, b factor.Var) int { return rank(a) - rank(b) })
-	}
+	p.joinQuotas(named, strategy)
 	nodes := slices.Clone(p.given.Nodes)
-	reads := strategy.Reads()
-	for i, n := range nodes {
-		if _, exists := strategy[n.Var]; !exists {
-			continue
-		}
-		nodes[i].Parents = reads[n.Var]
-		for _, v := range nodes[i].Parents {
-			if !p.Sees(n.Var, v) {
-				return nil, nil, p.unseen(n.Var, v)
-			}
-		}
+	err := p.seeReads(nodes, strategy)
+	if err == nil {
+		err = p.controllers(named, strategy)
 	}
-	if err := p.controllers(named, strategy); err != nil {
+	if err == nil {
+		err = p.checkUses(p.given, strategy)
+	}
+	if err != nil {
 		return nil, nil, err
 	}
 	d, strategy := diagram.UnfoldFrom(diagram.New(nodes, p.given.Utilities), strategy, p.firstMemory())
@@ -164,18 +147,19 @@ func (p *Problem) unnamed(decision factor.Var, given model.Policy) (policy diagr
 			policy.Scores = append(policy.Scores, p.atKnown(factor.Given(p.scopeOf(score.Observes).With(decision), score.Points)))
 		}
 	}
-	if p.allowed[decision] == nil {
-		return policy, nil
+	allowed := p.ownOrAll(decision)
+	if allowed != nil && given.Rule != nil && given.Rule.Quota != nil && given.Rule.Quota.Limits == nil {
+		return policy, p.policyError(decision, `a quota without "uses" could hold it to an action that is not allowed. Take it out of the quota`)
 	}
-	if given.Rule != nil && given.Rule.Quota != nil {
-		return policy, p.policyError(decision, "a quota could hold it to an action that is not allowed. Take it out of the quota")
-	}
-	return policy, p.checkAllowed(decision, policy)
+	return policy, p.checkAllowed(decision, policy, allowed)
 }
 
 // checkAllowed refuses a policy that could take a forbidden action in any row, reached or not.
-func (p *Problem) checkAllowed(decision factor.Var, policy diagram.Policy) error {
-	allowed := p.atKnown(p.allowed[decision])
+func (p *Problem) checkAllowed(decision factor.Var, policy diagram.Policy, allowed *factor.Table) error {
+	if allowed == nil {
+		return nil
+	}
+	allowed = p.atKnown(allowed)
 	possible := slices.Repeat([]bool{policy.Choices == nil}, len(allowed.Values))
 	if policy.Choices != nil {
 		shared := policy.Choices.Scope.Filter(allowed.Scope.Has).With(decision)

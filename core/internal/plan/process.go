@@ -90,6 +90,9 @@ var errNoSteps = unsuited(model.Internal, "", "The model has no steps.")
 
 // Process builds one. It fails with process.ErrTooWide where that does not fit the budget.
 func (m *Model) Process(r Request, b *budget.Budget) (*Process, error) {
+	if m.IsLoose() {
+		return nil, unsuited(model.TooLarge, "resources", `So many decisions share %s that this function cannot take the model with no end. Give "steps" a number (steps).`, model.Label(m.Groups[0].Names[0]))
+	}
 	m, err := m.forProcess(r)
 	if err != nil {
 		return nil, err

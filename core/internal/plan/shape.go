@@ -81,6 +81,21 @@ const mostShapes = 8
 //
 // If anonymous, the variables of the diagram may be those of another problem with the same graph. That serves where no strategy is read.
 func (p *Problem) Input(anonymous bool, b *budget.Budget) (*Input, error) {
+	if p.hasLooseMembers() {
+		return nil, p.TooManyShare("This function")
+	}
+	return p.input(anonymous, b)
+}
+
+// CheckOpenRecall refuses a model that leaves its recall open where that matters.
+func (p *Problem) CheckOpenRecall(b *budget.Budget) (err error) {
+	if p.Recall == "" {
+		_, err = p.input(true, b)
+	}
+	return err
+}
+
+func (p *Problem) input(anonymous bool, b *budget.Budget) (*Input, error) {
 	d, err := p.lower(b)
 	if err != nil {
 		return nil, err
@@ -95,7 +110,7 @@ func (p *Problem) Input(anonymous bool, b *budget.Budget) (*Input, error) {
 	}
 	if err == nil && p.recall == "" && p.needsRestoring() {
 		// The arcs that were added for that check are not the decisions' to read.
-		return p.forgetting().Input(anonymous, b)
+		return p.forgetting().input(anonymous, b)
 	}
 	return &s.Input, err
 }
@@ -130,6 +145,9 @@ func (p *Problem) lower(b *budget.Budget) (d *diagram.Diagram, err error) {
 // WithEveryArc is the problem's diagram with all that each decision may see written out, requisite or not. It is nil where that is far too much for a table.
 func (p *Problem) WithEveryArc(b *budget.Budget) (*diagram.Diagram, error) {
 	const mostSeen = 64
+	if p.IsLoose() {
+		return nil, nil
+	}
 	if p.recall != model.Full {
 		return p.forgetting().lower(b)
 	}

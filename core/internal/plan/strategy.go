@@ -11,10 +11,14 @@ import (
 
 // Named writes a strategy for the reduced diagram as one for the model.
 func (p *Problem) Named(s diagram.Strategy) model.Strategy {
+	ranks := map[factor.Var]int{}
 	named := make(model.Strategy, len(p.decisions))
 	s = smallChainsAsTables(s)
 	for _, decision := range p.decisions {
-		policy := s.Of(p.unconstrained(decision))
+		policy, isOwn := s[decision]
+		if !isOwn {
+			policy = s.Of(p.unconstrained(decision))
+		}
 		if action, known := p.Known[decision]; known {
 			policy = diagram.Always(action)
 		} else if given, isFixed := p.fixed[p.Nodes[decision.ID].Name]; isFixed {
@@ -27,7 +31,16 @@ func (p *Problem) Named(s diagram.Strategy) model.Strategy {
 		case policy.Choices != nil:
 			named[p.Nodes[decision.ID].Name] = p.namedTable(decision, policy)
 		default:
-			named[p.Nodes[decision.ID].Name] = model.Policy{Actions: p.Nodes[decision.ID].States, Rule: p.namedRule(decision, policy)}
+			rule := p.namedRule(decision, policy)
+			if policy.Quota != nil {
+				if _, met := ranks[policy.Quota.Members[0]]; !met {
+					for rank, v := range policy.Quota.Members {
+						ranks[v] = rank
+					}
+				}
+				rule.Quota = p.namedQuota(policy, ranks[decision])
+			}
+			named[p.Nodes[decision.ID].Name] = model.Policy{Actions: p.Nodes[decision.ID].States, Rule: rule}
 		}
 	}
 	p.nameShared(s, named)
@@ -59,19 +72,21 @@ func (p *Problem) namedRule(decision factor.Var, policy diagram.Policy) *model.R
 	rule := &model.Rule{}
 	for _, score := range policy.Scores {
 		// The mask that the solver used holds only at the evidence, so the model's own replaces it.
-		if !slices.Contains(score.Values, math.Inf(-1)) {
+		isIdle := policy.Quota != nil && len(score.Scope) == 1 && slices.Max(score.Values) == 0 && slices.Min(score.Values) == 0
+		if !isIdle && !slices.Contains(score.Values, math.Inf(-1)) {
 			rule.Scores = append(rule.Scores, model.Score{Observes: p.variables(score.Scope[:len(score.Scope)-1]), Points: score.Values})
 		}
 	}
-	if allowed := p.allowed[decision]; allowed != nil {
+	allowed := p.allowed[decision]
+	if policy.Quota != nil {
+		allowed = p.ownOrAll(decision)
+	}
+	if allowed != nil {
 		mask := model.Score{Observes: p.variables(allowed.Scope.Without(decision))}
 		for _, flag := range allowed.Values {
 			mask.Points = append(mask.Points, math.Log(flag))
 		}
 		rule.Scores = append(rule.Scores, mask)
-	}
-	if q := policy.Quota; q != nil {
-		rule.Quota = &model.Quota{Group: p.Nodes[q.Members[0].ID].Name, AtMost: q.AtMost, Rank: slices.Index(q.Members, decision), Default: policy.Default}
 	}
 	return rule
 }

@@ -12,6 +12,7 @@ import (
 	"limid/core/internal/factor"
 	"limid/core/internal/posterior"
 	"limid/core/internal/process"
+	"limid/core/internal/quota"
 	"limid/core/internal/support"
 	"limid/core/model"
 	"limid/core/query"
@@ -47,6 +48,12 @@ func (m *Model) CheckRows() error {
 // CheckDraw is CheckRows for the model at other values. It also refuses one that allows other actions.
 func (m *Model) CheckDraw(draw *model.Checked) error {
 	hasRows, differs := slices.ContainsFunc(draw.ZeroRows, func(rows []int) bool { return rows != nil }), false
+	for k, g := range draw.Groups {
+		isSame := func(a, b quota.Uses) bool { return slices.EqualFunc(a, b, slices.Equal) }
+		if !slices.Equal(g.Limits, m.Groups[k].Limits) || !slices.EqualFunc(g.Uses, m.Groups[k].Uses, isSame) {
+			return &model.Error{Code: model.InvalidModel, Path: "parameters", Message: model.Label(g.Names[0]) + ": its limit or its uses depend on a parameter that is not known when it is shared out."}
+		}
+	}
 	for i, table := range draw.Tables {
 		if n := &m.Nodes[i]; n.Allowed != nil && &n.Allowed[0] != &draw.Nodes[i].Allowed[0] && !slices.Equal(n.Allowed, draw.Nodes[i].Allowed) {
 			return &model.Error{Code: model.InvalidModel, Path: "parameters", Message: model.Label(n.Name) + ": what it allows depends on a parameter that is not known when it is taken."}

@@ -6,6 +6,7 @@ import (
 	"limid/core/internal/budget"
 	"limid/core/internal/diagram"
 	"limid/core/internal/expect"
+	"limid/core/internal/kernel"
 )
 
 // An Estimate is a number with its standard error, which is 0 where the number is exact.
@@ -67,4 +68,28 @@ func Play(d *diagram.Diagram, strategy diagram.Strategy, seed uint64, b *budget.
 		return visit(r)
 	})
 	return s.hazards.unseen()
+}
+
+// Shares counts how often each decision takes each action in some plain runs. It is by node.
+func Shares(d *diagram.Diagram, strategy diagram.Strategy, runs int, seed uint64, b *budget.Budget) [][]float64 {
+	s, shares, count := NewSimulator(d, seed, b), make([][]float64, len(d.Nodes)), 0
+	s.Follow(strategy)
+	s.simulate(func(r Runs) bool {
+		for i, n := range d.Nodes {
+			if shares[i] == nil && n.IsDecision() {
+				shares[i] = make([]float64, n.Size)
+			}
+			if n.IsDecision() {
+				kernel.Scatter(shares[i], r.States[i], r.Weights)
+			}
+		}
+		count += s.Length
+		return count < runs
+	})
+	for _, own := range shares {
+		for action := range own {
+			own[action] /= float64(count)
+		}
+	}
+	return shares
 }

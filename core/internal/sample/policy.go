@@ -1,12 +1,12 @@
 package sample
 
 import (
-	"math"
 	"slices"
 
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
 	"limid/core/internal/kernel"
+	"limid/core/internal/quota"
 )
 
 // A policy is a diagram.Policy laid out for batches.
@@ -18,9 +18,8 @@ type policy struct {
 	// group has the policies of the quota, by rank. The first of them in the diagram acts for all.
 	group []*policy
 	leads bool
-	// best and gain are, in a quota, each run's best action and its lead over the default.
-	best []int32
-	gain []float64
+	// list is the leader's, once it has acted.
+	list *quota.List
 }
 
 // A score has a table of points for each action, or nil where they are all zero.
@@ -50,7 +49,7 @@ func (s *Simulator) Adopt(decisions factor.Scope, strategy diagram.Strategy) {
 			group = append(group, s.policies[s.At(member)])
 		}
 		for _, member := range group {
-			member.group, member.best, member.gain = group, make([]int32, s.Length), make([]float64, s.Length)
+			member.group = group
 		}
 		p.leads = true
 	}
@@ -84,65 +83,56 @@ func (s *Simulator) act(p *policy, states Batch) {
 	case p.Quota == nil:
 		s.weigh(p, states, states[p.node])
 	case p.leads:
-		s.applyQuota(p.group, states)
+		s.applyQuota(p, states)
 	}
 }
 
-// weigh finds each run's best action under a rule, and in a quota its gain.
+// weigh finds each run's best action under a rule.
 func (s *Simulator) weigh(p *policy, states Batch, best []int32) {
 	top, points := s.points[0], s.points[1]
 	clear(best)
-	for action := range s.Nodes[p.node].Size {
-		sums := points
-		if action == 0 {
-			sums = top
-		}
-		clear(sums)
-		for i := range p.scores {
-			if sc := &p.scores[i]; sc.points[action] != nil {
-				kernel.Gather(sums, sc.Rows(states, s.index), sc.points[action])
-				s.Work += sc.Cost(s.Length)
-			}
-		}
-		if p.gain != nil && action == p.Default {
-			copy(p.gain, sums)
-		}
-		if action > 0 {
-			kernel.KeepHigher(top, best, sums, action)
-			s.Work += int64(s.Length)
-		}
-	}
-	if p.gain != nil {
-		// The default's points, less the best, turned round.
-		kernel.AddScaled(top, p.gain, -1)
-		copy(p.gain, top)
+	s.sum(top, p, 0, states)
+	for action := int32(1); action < s.Nodes[p.node].Size; action++ {
+		s.sum(points, p, action, states)
+		kernel.KeepHigher(top, best, points, action)
+		s.Work += int64(s.Length)
 	}
 }
 
-// applyQuota lets the members of a quota that gain most leave their default.
-func (s *Simulator) applyQuota(group []*policy, states Batch) {
-	for _, p := range group {
-		s.weigh(p, states, p.best)
-		clear(states[p.node])
-		if p.Default != 0 {
-			for run := range states[p.node] {
-				states[p.node][run] = p.Default
-			}
+// sum adds up the points of one action.
+func (s *Simulator) sum(sums []float64, p *policy, action int32, states Batch) {
+	clear(sums)
+	for i := range p.scores {
+		if sc := &p.scores[i]; sc.points[action] != nil {
+			kernel.Gather(sums, sc.Rows(states, s.index), sc.points[action])
+			s.Work += sc.Cost(s.Length)
 		}
 	}
-	top, winners := s.points[0], s.index
-	for range min(group[0].Quota.AtMost, len(group)) {
-		clear(top)
-		clear(winners)
-		for rank, p := range group {
-			kernel.KeepHigher(top, winners, p.gain, int32(rank+1))
+}
+
+// applyQuota has the leader of a quota decide for all its members.
+func (s *Simulator) applyQuota(leader *policy, states Batch) {
+	if leader.list == nil {
+		leader.list = &quota.List{Limits: leader.Quota.Limits, MovesStart: leader.Quota.Names != nil}
+		for _, p := range leader.group {
+			leader.list.Members = append(leader.list.Members, quota.Member{Uses: p.Uses, Default: p.Default, Points: make([][]float64, s.Nodes[p.node].Size)})
 		}
-		for run, winner := range winners {
-			if winner > 0 {
-				p := group[winner-1]
-				states[p.node][run], p.gain[run] = p.best[run], math.Inf(-1)
+		leader.list.Prepare()
+	}
+	taken := 0
+	for k, p := range leader.group {
+		m := &leader.list.Members[k]
+		for action := range m.Points {
+			if taken == len(s.bids) {
+				// The odd length spreads the points of one run over the cache.
+				s.bids = append(s.bids, make([]float64, s.Length, s.Length+kernel.Lanes))
 			}
+			m.Points[action], taken = s.bids[taken], taken+1
+			s.sum(m.Points[action], p, int32(action), states)
 		}
-		s.Work += int64(s.Length * (4 + len(group)))
+		m.Actions = states[p.node]
+	}
+	for run := range s.Length {
+		s.Work += int64(leader.list.Grant(run))
 	}
 }

@@ -32,6 +32,8 @@ type Simulator struct {
 
 	index  []int32
 	points [2][]float64
+	// bids has room for the points of each action of a quota's members.
+	bids [][]float64
 }
 
 // A Lookup finds each run's row of a table.

@@ -25,6 +25,27 @@ func Bound(ctx context.Context, m *plan.Model, o query.Options) (*query.Ceiling,
 			report(query.Progress{ExpectedUtility: math.NaN(), UpperBound: p.UpperBound, Elapsed: p.Elapsed})
 		}
 	}
+	if m.Groups == nil {
+		return c.bound(ctx)
+	}
+	s, err := c.solveFleet(schedule.Ceiling, true, func() (*query.Solution, error) {
+		found, err := c.bound(ctx)
+		if err != nil {
+			return nil, err
+		}
+		s := &query.Solution{UpperBound: found.UpperBound, StoppedBy: found.StoppedBy, Recall: found.Recall, Findings: found.Findings, Stats: found.Stats}
+		if s.ExpectedUtility = math.Inf(-1); found.Exact {
+			s.ExpectedUtility, s.Status = s.UpperBound, query.Optimal
+		}
+		return s, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return CeilingOf(s), nil
+}
+
+func (c *Call) bound(ctx context.Context) (*query.Ceiling, error) {
 	s, known, err := c.solveProcess(ctx)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
+	"strconv"
+
 	"limid/core/internal/budget"
 	"limid/core/internal/method/mdp"
 	"limid/core/internal/plan"
@@ -12,8 +15,6 @@ import (
 	"limid/core/internal/schedule"
 	"limid/core/model"
 	"limid/core/query"
-	"math"
-	"strconv"
 )
 
 // WithProcess gives use the model's process, if it has one that suits a request. Otherwise it enters the call, for
@@ -225,6 +226,10 @@ func (c *Call) valuing() *budget.Budget {
 // evaluateProcess reports whether the call is done. Otherwise it is entered.
 func (c *Call) evaluateProcess(s model.Strategy, withBreakdown bool) (e query.Evaluation, done bool, err error) {
 	s = c.Completed(s)
+	if c.IsEndless() && (c.IsLoose() || s.HasQuotas()) {
+		e, err = c.evaluateToHorizon(s)
+		return e, true, err
+	}
 	done, err = c.WithProcess(plan.Request{Fixed: s, IsValued: true}, func(p *plan.Process) error {
 		if err := p.CheckRecall(); err != nil {
 			return err

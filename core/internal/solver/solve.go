@@ -6,6 +6,8 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"limid/core/internal/budget"
+	"limid/core/internal/diagram"
 	"limid/core/internal/method"
 	"limid/core/internal/method/search"
 	"limid/core/internal/plan"
@@ -34,6 +36,14 @@ func solve(ctx context.Context, m *plan.Model, o query.Options, valueOnly, strat
 	if err != nil {
 		return nil, err
 	}
+	if m.Groups != nil {
+		return c.solveFleet(schedule.Best, valueOnly, func() (*query.Solution, error) { return c.solve(ctx, valueOnly, strategyFirst) })
+	}
+	return c.solve(ctx, valueOnly, strategyFirst)
+}
+
+func (c *Call) solve(ctx context.Context, valueOnly, strategyFirst bool) (*query.Solution, error) {
+	m := c.Model
 	s, bound, err := c.solveProcess(ctx)
 	if s == nil && err == nil {
 		s, err = c.solveWhole(ctx, bound, valueOnly, strategyFirst)
@@ -67,25 +77,19 @@ func (c *Call) solveWhole(ctx context.Context, bound float64, valueOnly, strateg
 		}
 	}
 	if o.Start != nil {
-		const startShare = 0.25
-		d, strategy, err := c.Playing(c.Completed(o.Start), c.Budget)
-		if err == nil {
-			err = c.CheckSharing(c.Completed(o.Start))
-		}
-		if err != nil {
+		var strategy diagram.Strategy
+		if start, strategy, err = c.valueOfStart(job); err != nil {
 			return nil, err
 		}
-		value := schedule.Value(d, strategy, job.Sharing(startShare), c.Budget.Share(startShare))
-		start.Value, start.StandardError, job.Start = value.Mean, value.StandardError, p.Unconstrained(strategy)
+		start.Bound, job.Start = bound, p.Unconstrained(strategy)
 	}
 	in, err := p.Input(valueOnly, c.Budget)
 	if err != nil {
 		return nil, err
 	}
 	searching := c.Budget
-	if c.Criteria != nil && !valueOnly {
-		// The rest is for the breakdown.
-		searching = c.Budget.Share(0.9)
+	if !valueOnly {
+		searching = c.beforeBreakdown()
 	}
 	result, err := schedule.Run(in, job, searching)
 	if err != nil {
@@ -107,6 +111,28 @@ func (c *Call) solveWhole(ctx context.Context, bound float64, valueOnly, strateg
 	}
 	solution.Stats = c.stats(result)
 	return solution, err
+}
+
+// valueOfStart has no bound.
+func (c *Call) valueOfStart(job schedule.Job) (record.Claim, diagram.Strategy, error) {
+	const startShare = 0.25
+	d, strategy, err := c.Playing(c.Completed(c.Options.Start), c.Budget)
+	if err == nil {
+		err = c.CheckSharing(c.Completed(c.Options.Start))
+	}
+	if err != nil {
+		return record.Claim{}, nil, err
+	}
+	value := schedule.Value(d, strategy, job.Sharing(startShare), c.Budget.Share(startShare))
+	return record.Claim{Value: value.Mean, StandardError: value.StandardError, Bound: math.Inf(1)}, strategy, nil
+}
+
+// beforeBreakdown is the budget of a search, which leaves some for the values of the criteria.
+func (c *Call) beforeBreakdown() *budget.Budget {
+	if c.Criteria == nil {
+		return c.Budget
+	}
+	return c.Budget.Share(0.9)
 }
 
 // Certify sets a solution's value, bound, gap and status. Nothing else does.

@@ -102,7 +102,7 @@ func (s *study) explainWhole(a *query.Analysis, job analysis.Job) (report analys
 	report = analysis.Run(job, s.Budget)
 	a.Marginals, a.ActionValues = s.marginals(job.Diagram, report.Marginals), map[string]query.ActionValues{}
 	for _, policy := range report.Policies {
-		if !s.IsMemory(policy.Decision) {
+		if !s.IsMemory(policy.Decision) && s.MayDeviate(policy.Decision, job.Strategy) {
 			a.ActionValues[s.Nodes[policy.Decision.ID].Name] = s.actionValues(policy)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 // Plain returns a copy of m that a writer may change, but for its tables. It has
 // the same optimum, parents before children, no rounded row, no Allowed, no agents, no criteria, no steps and no gates.
-// It refuses a forbidden action, a shared policy and evidence, which only JSON can say.
+// It refuses a forbidden action, a shared policy, resources and evidence, which only JSON can say.
 func Plain(m *model.Model) *model.Model {
 	c := scan.Must(model.Check(m))
 	scan.Must(m, c.RequireValues())
@@ -43,6 +43,9 @@ func Plain(m *model.Model) *model.Model {
 		}
 		if slices.Contains(n.Allowed, false) {
 			refuse("allowed", "forbid actions")
+		}
+		if n.Uses != nil {
+			refuse("uses", "limit what decisions use together")
 		}
 		if n.Policy != "" {
 			refuse("policy", "hold decisions to one table")

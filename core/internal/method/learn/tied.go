@@ -108,7 +108,8 @@ func (l *learner) ration(w sample.Window, g group) bool {
 	set := func(quota *diagram.Quota) {
 		for _, v := range g.members {
 			rule := l.strategy[v]
-			rule.Quota = quota
+			rule.Quota, rule.Uses = quota, [][]float64{slices.Repeat([]float64{1}, int(v.Size))}
+			rule.Uses[0][rule.Default] = 0
 			l.strategy[v] = rule
 		}
 		l.Adopt(g.members, l.strategy)
@@ -116,7 +117,7 @@ func (l *learner) ration(w sample.Window, g group) bool {
 	var best *diagram.Quota
 	free, top := l.trial(w), math.Inf(-1)
 	for atMost := 1; atMost < len(g.members); atMost += 1 + atMost/8 {
-		quota := &diagram.Quota{Members: g.members, AtMost: atMost}
+		quota := &diagram.Quota{Members: g.members, Limits: []float64{float64(atMost)}}
 		set(quota)
 		value := l.trial(w)
 		if value <= top {

@@ -1,0 +1,150 @@
+package price
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"limid/core/internal/budget"
+	"limid/core/internal/diagram"
+	"limid/core/internal/expect"
+	"limid/core/internal/record"
+	"limid/core/internal/sample"
+)
+
+// The temperatures of the descent, as shares of a step's utilities.
+const hottest, cooling, stages = 0.2, 0.3, 8
+
+// A search is a fleet with the best that is known of it.
+type search struct {
+	*division
+	*record.Record
+	// constant bounds the utilities that no decision affects.
+	constant float64
+	prices   []float64
+}
+
+func (f *Fleet) newSearch(r *record.Record, b *budget.Budget) *search {
+	s := &search{division: f.divide(), Record: r}
+	for _, n := range f.Nodes {
+		b.Spend(int64(600 + 30*len(n.Parents)))
+	}
+	if s.unaffected != nil {
+		rest, exact := f.Valuing(s.unaffected), false
+		if s.constant, exact = expect.Value(rest, float64(b.Left())/8, b); !exact {
+			s.constant = rest.Ceiling()
+		}
+		s.constant += record.Rounding(s.constant) / 8
+	}
+	return s
+}
+
+// Solve caps a record, and with a seed for its runs suggests a strategy. It returns the price of each group's resources in turn.
+func (f *Fleet) Solve(r *record.Record, wantsStrategy bool, seed uint64, b *budget.Budget) []float64 {
+	s := f.newSearch(r, b)
+	t := s.tie(false)
+	d := t.newDual(false, b)
+	if d == nil {
+		r.Cramped = r.Cramped || b.Stopped() == ""
+		return nil
+	}
+	defer d.Release(0)
+	var cooled [][]float64
+	if wantsStrategy {
+		d.Budget = b.Share(0.5)
+	}
+	s.cool(d, func() { cooled = append(cooled, slices.Clone(d.prices)) })
+	if d.Budget = b; wantsStrategy {
+		s.act(t, d, cooled, seed)
+	}
+	return s.prices
+}
+
+// Tighten goes on with the pairs of neighbours, where parts depend on each other. It starts from the prices of Solve, if there are any.
+func (f *Fleet) Tighten(r *record.Record, prices []float64, b *budget.Budget) {
+	s := f.newSearch(r, b)
+	if !s.isCut {
+		return
+	}
+	d := s.tie(true).newDual(false, b)
+	if d == nil {
+		r.Cramped = r.Cramped || b.Stopped() == ""
+		return
+	}
+	defer d.Release(0)
+	copy(d.prices, prices)
+	s.cool(d, func() {})
+}
+
+// cool descends at falling temperatures, and calls cooled after each.
+func (s *search) cool(d *dual, cooled func()) {
+	least := math.Inf(1)
+	report := func() {
+		if bound := d.bound(); bound < least {
+			least, s.prices = bound, slices.Clone(d.prices[:len(d.limits)])
+			s.Cap(bound + s.constant)
+		}
+	}
+	report()
+	for stage, temperature, more := 0, hottest, true; stage < stages && more; stage, temperature = stage+1, temperature*cooling {
+		const leastSteps, mostSteps = 8, 400
+		affordable := d.Budget.Left() / (4*d.work + 40*int64(len(d.prices)) + 1) / int64(max(4-stage, 2))
+		more = d.descend(temperature, int(min(max(affordable, leastSteps), mostSteps)), report)
+		cooled()
+	}
+}
+
+// act tries the strategies of several temperatures on the same runs, and suggests the best.
+func (s *search) act(t *tying, d *dual, cooled [][]float64, seed uint64) {
+	const tried, mostRuns = 4, 2048
+	b := d.Budget
+	copy(d.prices, s.prices)
+	s.Played = cmp.Or(s.regrets(d), s.Played)
+	if d.isHidden {
+		if d = t.newDual(true, b); d == nil {
+			return
+		}
+		defer d.Release(0)
+		copy(d.prices, cooled[0])
+	}
+	played := expect.Averaged(s.Played, b)
+	simulator := sample.NewSimulator(played, seed, b)
+	runs, top := simulator.Length, math.Inf(-1)
+	try := func(strategy diagram.Strategy) {
+		simulator.Seed, simulator.Work = seed, simulator.Work+2000*int64(len(strategy))
+		simulator.Follow(strategy)
+		if value := simulator.Estimate(runs); value.Mean > top && (b.Stopped() == "" || math.IsInf(top, -1)) {
+			top = value.Mean
+			s.Suggest(strategy, value.Mean, max(value.StandardError, record.Rounding(value.Mean)))
+		}
+	}
+	runs = int(min(max(b.Left()/(2*tried)/int64(40*len(played.Nodes)+1), 1), mostRuns))
+	if rival := s.Candidate.Strategy; rival != nil && b.Stopped() == "" {
+		try(rival)
+	}
+	gradient := make([]float64, len(d.prices))
+	// The best is mostly among the middle ones, so they go first.
+	order := []int{2, 1, 3, 0}
+	if d.isHidden {
+		order = []int{0, 1, 2, 3}
+	}
+	for k, stage := range order {
+		temperature := hottest * math.Pow(cooling, float64(stage))
+		if d.isHidden {
+			d.respond(temperature, temperature*cooling, int(min(max(b.Left()/int64(2*(tried-k))/(5*d.work+1), 2), 60)))
+		} else {
+			copy(d.prices, cooled[min(stage, len(cooled)-1)])
+			d.smooth(d.prices, temperature, 1, gradient, nil)
+		}
+		strategies := []diagram.Strategy{s.strategy(d)}
+		if s.Restrict != nil {
+			strategies = s.Restrict(strategies[0])
+		}
+		for _, strategy := range strategies {
+			try(strategy)
+		}
+		if !d.Settle() {
+			return
+		}
+	}
+}

@@ -1,0 +1,152 @@
+package price
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"limid/core/internal/diagram"
+	"limid/core/internal/factor"
+	"limid/core/internal/quota"
+)
+
+// Cheapest is the strategy in which every decision keeps to where it starts. It keeps every limit.
+func (f *Fleet) Cheapest() diagram.Strategy {
+	f.lay()
+	strategy := diagram.Strategy{}
+	for i, n := range f.Nodes {
+		if n.IsDecision() {
+			strategy[n.Var] = f.policy(int32(i), nil, make([]float64, n.Size), nil)
+		}
+	}
+	return strategy
+}
+
+// strategy acts on the action values that the programs last found.
+func (f *Fleet) strategy(d *dual) diagram.Strategy {
+	strategy := diagram.Strategy{}
+	for _, own := range d.owners {
+		strategy[f.Nodes[own.node].Var] = f.policy(own.node, own.rows, own.values, d)
+		d.Work += 1500 + 150*int64(len(own.values))
+	}
+	for i, n := range f.Nodes {
+		if !n.IsDecision() {
+			continue
+		} else if _, matters := strategy[n.Var]; !matters {
+			strategy[n.Var] = f.policy(int32(i), nil, make([]float64, n.Size), nil)
+		}
+	}
+	return strategy
+}
+
+// policy is that of the i-th node, from its action values in some rows. Without a dual these are free of prices.
+func (f *Fleet) policy(i int32, rows factor.Scope, values []float64, d *dual) diagram.Policy {
+	v, allowed := f.Nodes[i].Var, f.allowed(f.Nodes[i].Var)
+	scope := rows.Union(allowed.Variables().Without(v))
+	gains := factor.Filled(scope.With(v), 0)
+	flags := slices.Repeat([]bool{true}, len(gains.Values))
+	for cell, own := range gains.Scope.Project(rows.With(v)) {
+		gains.Values[cell] = max(values[own], -math.MaxFloat64)
+	}
+	if allowed != nil {
+		for cell, own := range gains.Scope.Project(allowed.Scope) {
+			if flags[cell] = allowed.Values[own] == 1; !flags[cell] {
+				gains.Values[cell] = math.Inf(-1)
+			}
+		}
+	}
+	if f.group[i] == none {
+		var actions []int32
+		for row := range slices.Chunk(gains.Values, int(v.Size)) {
+			actions = append(actions, int32(slices.Index(row, slices.Max(row))))
+		}
+		return diagram.Policy{Choices: &diagram.Choices{Scope: scope, Actions: actions}}
+	}
+	g := &f.Groups[f.group[i]]
+	p := diagram.Policy{Quota: &g.Quota, Uses: g.Uses[f.rank[i]], Default: g.Defaults[f.rank[i]], Scores: []*factor.Table{gains}}
+	paid, costs := make([]float64, v.Size), make([]float64, v.Size)
+	if d != nil {
+		d.charge(int(f.firstPrice[f.group[i]]), p.Uses, paid, costs)
+	}
+	own := make([]float64, v.Size)
+	for row := 0; row < len(flags); row += len(own) {
+		for action := range own {
+			own[action] = gains.Values[row+action] + paid[action]
+		}
+		prioritize(gains.Values[row:][:v.Size], own, costs, p.Uses.Start(v.Size, p.Default, func(action int32) bool { return flags[row+int(action)] }))
+	}
+	if allowed != nil {
+		p.Scores = append(p.Scores, factor.Map(allowed, math.Log))
+	}
+	return p
+}
+
+// charge adds up what each action pays, and what it costs in units of the group's dearest resource. The group's prices begin at first.
+func (d *dual) charge(first int, uses quota.Uses, paid, costs []float64) {
+	// A resource that is free on average may still run out.
+	weight := func(k int) float64 { return d.prices[k] + 1e-3*d.scales[k]/d.largest[k] }
+	dearest := 0.0
+	for r := range uses {
+		dearest = max(dearest, weight(first+r))
+	}
+	for r, amounts := range uses {
+		for action, amount := range amounts {
+			paid[action] += float64(d.prices[first+r] * amount)
+			costs[action] += float64(weight(first+r) / dearest * amount)
+		}
+	}
+}
+
+// prioritize gives each action the least that it gains over a cheaper one for each unit that it costs more. Taking them
+// in that order is the greedy rule for the multiple-choice knapsack (Sinha and Zoltners 1979).
+func prioritize(priorities, values, costs []float64, start int32) {
+	// Among the actions that cost no more than the start, the best goes first of all.
+	const free = 1e9
+	best := int(start)
+	for action, value := range values {
+		if costs[action] <= costs[start] && value > values[best] {
+			best = action
+		}
+	}
+	for action, value := range values {
+		slope := math.Inf(1)
+		for other, rival := range values {
+			if extra := costs[action] - max(costs[other], costs[start]); extra > 0 {
+				slope = min(slope, (value-rival)/extra)
+			} else if extra == 0 && (rival > value || rival == value && other < action) {
+				slope = 0
+			}
+		}
+		if priorities[action] = 0; costs[action] > costs[start] && slope > 0 {
+			priorities[action] = readable(min(slope, math.MaxFloat32))
+		}
+	}
+	if best != int(start) {
+		priorities[best] = max(free, 2*slices.Max(priorities))
+	}
+}
+
+func readable(x float64) float64 {
+	var buffer [24]byte
+	rounded, _ := strconv.ParseFloat(string(strconv.AppendFloat(buffer[:0], x, 'e', 3, 64)), 64)
+	return rounded
+}
+
+// respond finds policies for parts that do not see all of their state, by soft policy iteration. The temperature
+// falls while the prices follow the use: a sharp start would never inspect, as nothing would yet answer an inspection.
+func (d *dual) respond(from, to float64, steps int) bool {
+	gradient := make([]float64, len(d.prices))
+	for step := range steps {
+		temperature := from * exp(math.Log(to/from)*float64(step)/float64(steps))
+		d.smooth(d.prices, temperature, 0.5, gradient, nil)
+		for k, limit := range d.limits {
+			excess := -gradient[k] / max(limit, limit-gradient[k], 1e-9*d.largest[k])
+			pace := temperature*d.scales[k]/d.largest[k] + 0.05*d.prices[k]
+			d.prices[k] = min(max(d.prices[k]+float64(pace*excess), 0), d.highest[k])
+		}
+		if d.Work += 2 * d.work; !d.Settle() {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,49 @@
+package schedule
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"limid/core/internal/budget"
+	"limid/core/internal/method/price"
+	"limid/core/internal/record"
+)
+
+// The shares of a fleet's work: for the prices and the strategy, and of what is left for the pairs of neighbours. The rest is for the value.
+const pricingShare, pairingShare = 0.75, 0.75
+
+// RunFleet does a job by prices alone, and returns those too. A result is complete even if the budget stopped at once.
+func RunFleet(f *price.Fleet, job Job, b *budget.Budget) (result Result, prices []float64) {
+	if job.Effort > 0 {
+		b = b.Capped(job.Effort)
+	}
+	r, random, wantsStrategy := record.New(f.Diagram), rand.New(rand.NewPCG(job.Seed, 0)), goals[job.Goal].wantsStrategy
+	if job.Progress != nil {
+		r.Changed = func() { job.Progress(r.Claim()) }
+	}
+	working := b.Share(pricingShare)
+	prices = f.Solve(r, wantsStrategy, random.Uint64(), working)
+	if result.Stop = working.Stopped(); !r.Claim().IsWithin(job.Tolerance) {
+		if working = b; wantsStrategy {
+			working = b.Share(pairingShare)
+		}
+		if f.Tighten(r, prices, working); result.Stop == "" {
+			result.Stop = working.Stopped()
+		}
+	}
+	if result.Stop == "" && r.Cramped {
+		result.Stop = budget.Memory
+	}
+	if result.Claim = (record.Claim{Value: math.Inf(-1), Bound: r.Bound}); !wantsStrategy {
+		return result, prices
+	}
+	if result.Strategy = r.Candidate.Strategy; result.Strategy == nil {
+		result.Strategy = f.Cheapest()
+	}
+	// More runs than this would only shrink an error that is already far below the gap.
+	const mostWork = 600_000_000
+	valuing := b.Capped(max(mostWork, b.Left()/4))
+	value := evaluate(f.Played, result.Strategy, random.Uint64(), max(float64(valuing.Left())/2, overtime), valuing, b)
+	result.Value, result.StandardError = value.Mean, value.StandardError
+	return result, prices
+}

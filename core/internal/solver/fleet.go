@@ -1,0 +1,183 @@
+package solver
+
+import (
+	"cmp"
+	"math"
+
+	"limid/core/internal/diagram"
+	"limid/core/internal/method/price"
+	"limid/core/internal/record"
+	"limid/core/internal/sample"
+	"limid/core/internal/schedule"
+	"limid/core/model"
+	"limid/core/query"
+)
+
+// pricedShare is that of the work for prices, where the other methods can take the model too.
+const pricedShare = 0.3
+
+// solveFleet solves a model with resources by prices, and where its groups are small also as any other model. The goal is Best or Ceiling.
+func (c *Call) solveFleet(goal schedule.Goal, valueOnly bool, asAnyOther func() (*query.Solution, error)) (*query.Solution, error) {
+	const longNodes = 20_000
+	suits, isTiny := c.Ties(c.Options.Fixed)
+	isAuto := c.Options.Method == query.Auto
+	switch {
+	case !suits && !isAuto:
+		return nil, c.TooManyShare(`The method "` + string(c.Options.Method) + `"`)
+	case valueOnly && !isAuto, isTiny && (valueOnly || !c.IsEndless() && c.WholeSize().Nodes > longNodes):
+		return asAnyOther()
+	}
+	// An exact strategy grows with the joint states, and a process with no end cannot be stopped while it is built.
+	isRival := suits && (isTiny || !isAuto || !c.IsEndless() && c.HasFewActions())
+	pricing := *c
+	if isRival {
+		pricing.Budget, pricing.Options.OnProgress = c.Budget.Share(pricedShare), nil
+	}
+	priced, usage, err := pricing.solveByPrices(goal, isRival)
+	s := priced
+	if suits && err != nil || isRival && !(isAuto && (s.Status == query.Optimal || c.isCloseEnough(s.ExpectedUtility, s.UpperBound))) {
+		if s, err = asAnyOther(); priced != nil && isAuto && err == nil {
+			s = better(s, priced)
+		} else if priced != nil && isAuto {
+			s, err = priced, nil
+			s.StoppedBy = cmp.Or(query.Stop(c.Budget.Stopped()), s.StoppedBy)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if priced != nil && !valueOnly {
+		s.Resources = usage(s.Strategy)
+	}
+	s.Stats.Work, s.Stats.PeakMemory, s.Stats.Elapsed = c.Budget.Total(), c.Budget.Peak(), c.Budget.Elapsed()
+	return s, nil
+}
+
+// better is the solution with the better value, under the lower bound. The first says why the call ended.
+func better(s, rival *query.Solution) *query.Solution {
+	claimOf := func(s *query.Solution) record.Claim {
+		return record.Claim{Value: s.ExpectedUtility, StandardError: s.StandardError, Bound: s.UpperBound, Proven: s.Status == query.Optimal}
+	}
+	claim, best := record.Merge(claimOf(s), claimOf(rival))
+	if best == 1 {
+		s.Strategy, s.Details = rival.Strategy, rival.Details
+	}
+	Certify(s, claim)
+	return s
+}
+
+// solveByPrices also gives a function for what a strategy uses.
+func (c *Call) solveByPrices(goal schedule.Goal, isFirst bool) (s *query.Solution, usage func(model.Strategy) map[string]query.Usage, err error) {
+	written, fixed, given, tail := c.Model, c.Options.Fixed, c.Completed(c.Options.Start), tail{}
+	if c.IsEndless() {
+		c, tail, err = c.toHorizon()
+	} else {
+		err = c.Enter()
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err := c.Fixing(c.Options.Fixed, c.Budget)
+	if err == nil {
+		err = c.CheckOpenRecall(c.Budget)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	f := &price.Fleet{Allowed: p.OwnAllowed}
+	if f.Diagram, f.Groups, err = p.Competing(); err != nil {
+		return nil, nil, err
+	}
+	job, start := c.job(), record.Claim{Value: math.Inf(-1), Bound: math.Inf(1)}
+	if f.Played, job.Goal = f.Diagram, goal; isFirst {
+		job = job.Sharing(pricedShare)
+	}
+	if report := job.Progress; report != nil {
+		job.Progress = func(claim record.Claim) { report(tail.added(claim)) }
+	}
+	stationary := func(s diagram.Strategy, step int) model.Strategy {
+		return c.Stationary(p.Named(s), step, func(name string) bool { return fixed[name].Actions != nil || c.Findings.Evidence[name] != "" })
+	}
+	if written.IsEndless() {
+		// The first steps suit the state at the start, and those in the middle the long run.
+		f.Restrict = func(s diagram.Strategy) (all []diagram.Strategy) {
+			for _, step := range []int{c.Written.Steps / 2, c.Written.Steps / 24, 1} {
+				if _, own, err := c.Playing(stationary(s, max(step, 1)), c.Budget); err == nil && c.Budget.Spend(10_000*int64(len(own))) {
+					all = append(all, own)
+				}
+			}
+			return all
+		}
+	}
+	if c.Options.Start != nil && goal == schedule.Best {
+		if start, _, err = c.valueOfStart(job); err != nil {
+			return nil, nil, err
+		}
+	}
+	result, prices := schedule.RunFleet(f, job, c.beforeBreakdown())
+	claim, best := record.Merge(result.Claim, start)
+	s = &query.Solution{StoppedBy: cmp.Or(query.Stop(result.Stop), query.ByConvergence), Recall: c.recall(), Findings: c.Findings}
+	if Certify(s, tail.added(claim)); goal == schedule.Best {
+		switch {
+		case best == 1 && written.IsEndless():
+			s.Strategy = given
+		case best == 1:
+			s.Strategy = c.Completed(c.Options.Start)
+		case written.IsEndless():
+			s.Strategy = stationary(result.Strategy, c.Written.Steps-1)
+		default:
+			s.Strategy = p.Named(result.Strategy)
+		}
+		if s.Details, err = c.Breakdown(s.Strategy); err != nil {
+			return nil, nil, err
+		} else if written.IsOpening() && !written.IsEndless() {
+			s.Strategy = c.Folded(s.Strategy)
+		}
+	}
+	s.Stats = c.stats(result)
+	return s, func(s model.Strategy) map[string]query.Usage { return c.usage(s, f.Groups, prices) }, nil
+}
+
+// usage sums each resource's prices over the steps, and finds its mean use in some runs.
+func (c *Call) usage(s model.Strategy, groups []diagram.Group, prices []float64) map[string]query.Usage {
+	const mostRuns, mostWork = 1 << 14, 30_000_000
+	usage, steps := map[string]query.Usage{}, map[string]float64{}
+	add := func(name string, price, used float64) {
+		usage[name] = query.Usage{Price: usage[name].Price + price, Used: usage[name].Used + used}
+	}
+	for _, r := range c.Source.Resources {
+		add(r.Name, 0, 0)
+	}
+	for k := 0; k < len(groups) && prices != nil; k, prices = k+1, prices[len(groups[k].Names):] {
+		for r, name := range groups[k].Names {
+			add(name, prices[r], 0)
+		}
+	}
+	b := c.Budget.Unstoppable().Capped(mostWork)
+	d, strategy, err := c.Playing(s, b)
+	if err != nil {
+		return nil
+	}
+	shares := sample.Shares(d, strategy, mostRuns, c.Options.Seed, b)
+	for _, g := range c.Groups {
+		for _, name := range g.Names {
+			steps[name]++
+		}
+	}
+	for _, g := range c.Groups {
+		for k, i := range g.Members {
+			own := make([]float64, len(c.Nodes[i].States))
+			if action, known := c.Known[c.Var(i)]; known {
+				own[action] = 1
+			} else {
+				own = shares[d.At(c.Var(i))]
+			}
+			for r, amounts := range g.Uses[k] {
+				for action, amount := range amounts {
+					add(g.Names[r], 0, amount*own[action]/steps[g.Names[r]])
+				}
+			}
+		}
+	}
+	return usage
+}

@@ -1,0 +1,69 @@
+package solver
+
+import (
+	"math"
+	"slices"
+
+	"limid/core/internal/record"
+	"limid/core/model"
+	"limid/core/query"
+)
+
+// A tail is the least and the most that the steps beyond a horizon can add.
+type tail struct{ least, most float64 }
+
+// added is a claim for the endless model, from one up to the horizon.
+func (t tail) added(c record.Claim) record.Claim {
+	if t != (tail{}) {
+		c.Value, c.StandardError, c.Bound, c.Proven = c.Value+(t.least+t.most)/2, c.StandardError+(t.most-t.least)/2, c.Bound+t.most, false
+	}
+	return c
+}
+
+// toHorizon is the call, entered, for an endless model that stops where its discount leaves next to nothing.
+func (c *Call) toHorizon() (*Call, tail, error) {
+	const negligible, small, affordableNodes = 1e-5, 1e-3, 40_000
+	discount, t := 0.0, tail{}
+	for i := range c.Written.Nodes {
+		if n := &c.Written.Nodes[i]; n.Type == model.Utility && n.Repeats {
+			discount = max(discount, c.Written.DiscountOf(n))
+		}
+	}
+	if discount == 1 {
+		return nil, t, &model.Error{Code: model.InvalidModel, Path: "discount", Message: `With no end, a priority list over the resources needs a "discount" below 1. Give it one, or give "steps" a number (discount).`}
+	}
+	stepsTo := func(share float64) float64 { return math.Ceil(math.Log(share) / math.Log(discount)) }
+	source := *c.Source
+	source.Steps = c.Span() + int(min(stepsTo(negligible), max(stepsTo(small), affordableNodes/float64(len(c.Written.Nodes))), model.MaxSteps/2))
+	m, err := c.Lasting(&source)
+	if err != nil {
+		return nil, t, err
+	}
+	finite := &Call{Problem: m.Open(c.OwnFindings()), Options: c.Options, Budget: c.Budget}
+	if err = finite.Enter(); err != nil {
+		return nil, t, err
+	}
+	for i := range finite.Written.Nodes {
+		if n := &finite.Written.Nodes[i]; n.Type == model.Utility && n.Repeats {
+			// The last step counts twice here, as a correction may have halved it.
+			table, factor := finite.WeightedTable(finite.Copies(i)[source.Steps-1]), 2/(1-discount)
+			t.least, t.most = t.least+factor*min(slices.Min(table), 0), t.most+factor*max(slices.Max(table), 0)
+		}
+	}
+	return finite, t, nil
+}
+
+// evaluateToHorizon values a strategy of an endless model that no process can follow.
+func (c *Call) evaluateToHorizon(s model.Strategy) (e query.Evaluation, err error) {
+	finite, t, err := c.toHorizon()
+	if err != nil {
+		return e, err
+	}
+	e, err = finite.Evaluation(s)
+	claim := t.added(record.Claim{Value: e.ExpectedUtility, StandardError: e.StandardError})
+	if e.ExpectedUtility, e.StandardError = claim.Value, claim.StandardError; e.StoppedBy == query.ByProof && e.StandardError > 0 {
+		e.StoppedBy = query.ByConvergence
+	}
+	c.Note(finite.Stop)
+	return e, err
+}
