@@ -177,17 +177,17 @@ func (c *Checked) foldQuotas(s Strategy) Strategy {
 			isAlike = isAlike && differInPoints(own.Rule, p.Rule)
 			for k := range own.Rule.Scores {
 				score := &own.Rule.Scores[k]
-				if score.ByStep = append(score.ByStep, score.Points); isAlike {
-					score.ByStep[step] = p.Rule.Scores[k].Points
+				if score.Later = append(score.Later, score.Points); isAlike {
+					score.Later[step] = p.Rule.Scores[k].Points
 				}
 			}
 			isFolded[StepName(n.Name, step)] = isAlike
 		}
 		for k := range own.Rule.Scores {
-			if score := &own.Rule.Scores[k]; slices.ContainsFunc(score.ByStep, func(points []float64) bool { return !slices.Equal(points, score.Points) }) {
-				score.Points = nil
-			} else {
-				score.ByStep = nil
+			score := &own.Rule.Scores[k]
+			score.Points, score.Later = score.Later[0], score.Later[1:]
+			if !slices.ContainsFunc(score.Later, func(points []float64) bool { return !slices.Equal(points, score.Points) }) {
+				score.Later = nil
 			}
 		}
 		folded[n.Name] = own

@@ -42,6 +42,6 @@ type Score struct {
 	// Points has a row for each combination of observed states, and in it a
 	// number for each action. Negative infinity forbids the action.
 	Points []float64
-	// ByStep, under a repeating decision's own name, stands in for Points with those of each step.
-	ByStep [][]float64
+	// Later may stand under a repeating decision's own name. It has the points of each step from 1, and leaves Points to step 0.
+	Later [][]float64
 }

@@ -136,13 +136,14 @@ func (c *Checked) checkRule(name string, p Policy) *Error {
 		if err := c.checkObserves(name, steps, score.Observes); err != nil {
 			return err
 		}
-		tables, field := [][]float64{score.Points}, steps+".points"
-		if at, _ := c.Locate(name); score.ByStep != nil {
-			if tables, field = score.ByStep, steps+".byStep"; at.Step != EveryStep || len(tables) != c.Written.Steps {
-				return badPolicy(name, field, "the score has points for "+count(len(tables), "step"), " It needs those of every step of the model, under a repeating decision's own name.")
-			}
+		if at, _ := c.Locate(name); score.Later != nil && (at.Step != EveryStep || len(score.Later) != c.Written.Steps-1) {
+			return badPolicy(name, steps+".later", "the score has points for "+count(1+len(score.Later), "step"), " It needs those of every step of the model, under a repeating decision's own name.")
 		}
-		for _, points := range tables {
+		for step, points := range append([][]float64{score.Points}, score.Later...) {
+			field := steps + ".points"
+			if step > 0 {
+				field = steps + ".later"
+			}
 			if want := Times(combinations(score.Observes), len(p.Actions)); len(points) != want {
 				return badPolicy(name, field, lean.Sprintf("the score has %s, not %d", count(len(points), "number"), want), "")
 			}

@@ -11,7 +11,7 @@ var (
 	tablePolicyFields = []string{"observes", "choose"}
 	samePolicyFields  = []string{"observes", "sameAs"}
 	rulePolicyFields  = []string{"observes", "actions", "scores", "quota"}
-	scoreFields       = []string{"observes", "points", "byStep"}
+	scoreFields       = []string{"observes", "points", "later"}
 )
 
 // DecodeStrategy builds a strategy for m from a plain tree, as Decode takes
@@ -199,12 +199,9 @@ func (d policyDecoder) rule(r *record) (*Rule, *Error) {
 	for k, v := range r.list("scores") {
 		score := d.record(v, ".scores"+indexStep(k), "a score", scoreFields)
 		own := Score{Observes: d.observes(score)}
-		if score.values["byStep"] == nil {
-			own.Points = d.points(score, "points", score.values["points"], own.Observes)
-		} else {
-			own.ByStep = [][]float64{}
-			for step, tree := range score.list("byStep") {
-				own.ByStep = append(own.ByStep, d.points(score, "byStep"+indexStep(step), tree, own.Observes))
+		if own.Points = d.points(score, "points", score.values["points"], own.Observes); score.values["later"] != nil {
+			for step, tree := range score.list("later") {
+				own.Later = append(own.Later, d.points(score, "later"+indexStep(step), tree, own.Observes))
 			}
 		}
 		rule.Scores = append(rule.Scores, own)

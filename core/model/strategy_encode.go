@@ -104,10 +104,10 @@ func appendScore(dst []byte, score Score) []byte {
 			return appendList(dst, points, AppendJSONNumber), true
 		})
 	}
-	if dst = appendObserves(dst, score.Observes); score.ByStep == nil {
-		return append(tree(append(dst, `, "points": `...), score.Points), '}')
+	if dst = tree(append(appendObserves(dst, score.Observes), `, "points": `...), score.Points); score.Later != nil {
+		dst = appendList(append(dst, `, "later": `...), score.Later, tree)
 	}
-	return append(appendList(append(dst, `, "byStep": `...), score.ByStep, tree), '}')
+	return append(dst, '}')
 }
 
 // appendBranches writes cells as a tree with one level for each observation.

@@ -46,8 +46,8 @@ func (c *Checked) AtStep(p Policy, step int) (Policy, bool) {
 		return p, exists
 	}
 	for k, score := range p.Rule.Scores {
-		if score.ByStep != nil {
-			p.Rule.Scores[k] = Score{Observes: score.Observes, Points: score.ByStep[step]}
+		if p.Rule.Scores[k].Later = nil; score.Later != nil && step > 0 {
+			p.Rule.Scores[k].Points = score.Later[step-1]
 		}
 	}
 	if p.Rule.Quota != nil {

@@ -2,8 +2,18 @@
 
 import { LimidError } from "./error.js";
 import { risingStates } from "./numbers.js";
-import { malformed, type NamedRule, type OwnPolicy, own } from "./policy.js";
-import type { ControllerPolicy, Strategy, Tree } from "./types.js";
+import {
+  malformed,
+  type NamedRule,
+  needsStep,
+  type OwnPolicy,
+  own,
+  policyOf,
+  splitStep,
+  stepSpelling,
+} from "./policy.js";
+import { type Bid, grant, startOf } from "./quota.js";
+import type { ControllerPolicy, Quota, RulePolicy, Strategy, Tree } from "./types.js";
 
 /** What has been seen so far. A number or a boolean stands for the state of that name. */
 export type Observations = Readonly<Record<string, string | number | boolean | undefined>>;
@@ -27,12 +37,16 @@ export class Reached {
   }
 }
 
+/** What each quota has granted on the same observations: by group, the action of each rank. */
+export type Grants = Map<string, Map<number, string>>;
+
 export function act(
   strategy: Strategy,
   decision: string,
   policy: OwnPolicy | undefined,
   look: Look,
   reached: Reached,
+  grants: Grants,
 ): string {
   if (policy === undefined) {
     const known = Object.keys(strategy ?? {});
@@ -42,7 +56,7 @@ export function act(
   if (Array.isArray(policy?.observes)) {
     if ("reads" in policy) return runController(strategy, decision, policy, look, reached);
     if ("choose" in policy) return lookUp(decision, policy.observes, policy.choose, look);
-    if (Array.isArray(policy.scores)) return applyRule(strategy, decision, policy, look);
+    if (Array.isArray(policy.scores)) return applyRule(strategy, decision, policy, look, grants);
   }
   throw malformed(decision, "this is no policy. Pass the strategy that solve returns");
 }
@@ -138,29 +152,45 @@ function lookUp<Leaf extends string | unknown[]>(
   return descend(root, 0);
 }
 
-/** A rule's best action, and its points above those of the quota's default. */
-function bid(decision: string, rule: NamedRule, look: Look): { action: string; gain: number } {
+function pointsOf(decision: string, rule: NamedRule, look: Look): number[] {
   const totals = rule.actions.map(() => 0);
-  for (const { observes, points } of rule.scores) {
+  for (const { observes, points, later } of rule.scores) {
+    if (later) throw needsStep(decision);
     lookUp(decision, observes, points, look).forEach((point, action) => {
       totals[action] += point ?? -Infinity;
     });
   }
-  const best = totals.reduce((leader, total, action) => (total > totals[leader] ? action : leader), 0);
-  const gain = rule.quota ? totals[best] - totals[rule.actions.indexOf(rule.quota.default)] : 0;
-  return { action: rule.actions[best], gain };
+  return totals;
 }
 
-function applyRule(strategy: Strategy, decision: string, rule: NamedRule, look: Look): string {
-  const { quota } = rule;
-  const { action, gain } = bid(decision, rule, look);
-  if (!quota) return action;
-  if (!(gain > 0)) return quota.default;
-  let ahead = 0;
-  for (const [name, rival] of Object.entries(strategy)) {
-    if (name === decision || !("scores" in rival) || rival.quota?.group !== quota.group) continue;
-    const theirs = bid(decision, rival as NamedRule, look).gain;
-    if (theirs > gain || (theirs === gain && rival.quota.rank < quota.rank)) ahead++;
+/** A strategy does not say which nodes repeat, so the observations do. */
+export const repeatsIn =
+  (look: Look) =>
+  (node: string, step: number): boolean =>
+    look(`${node}_${step}`) != null || look(node) == null;
+
+function applyRule(strategy: Strategy, decision: string, rule: NamedRule, look: Look, grants: Grants): string {
+  const { quota, actions } = rule;
+  const points = pointsOf(decision, rule, look);
+  if (!quota) return actions[points.reduce((best, total, action) => (total > points[best] ? action : best), 0)];
+  const start = startOf({ quota, actions, points });
+  if (!points.some((total) => total > points[start])) return actions[start] ?? quota.default;
+  if (!grants.has(quota.group)) grants.set(quota.group, grant(bidsOf(strategy, decision, rule, look)));
+  return grants.get(quota.group)?.get(quota.rank) ?? actions[start];
+}
+
+/** Those of a rule's group. Each stands under the name of a step, or under an own name where that step has no policy. */
+function bidsOf(strategy: Strategy, decision: string, rule: NamedRule, look: Look): Bid[] {
+  const step = rule.spell?.step ?? splitStep(decision)?.step;
+  const spell = step === undefined ? undefined : (rule.spell ?? stepSpelling(step, repeatsIn(look)));
+  const bids: Bid[] = [];
+  for (const name of Object.keys(strategy)) {
+    const group = (strategy[name] as RulePolicy)?.quota?.group;
+    const isDirect = group === rule.quota?.group;
+    if (group === undefined || !(isDirect || (spell && `${group}_${step}` === rule.quota?.group))) continue;
+    if (!isDirect && Object.hasOwn(strategy, `${name}_${step}`)) continue;
+    const rival = policyOf(strategy, name, isDirect ? undefined : spell) as NamedRule;
+    bids.push({ quota: rival.quota as Quota, actions: rival.actions, points: pointsOf(name, rival, look) });
   }
-  return ahead < quota.atMost ? action : quota.default;
+  return bids;
 }

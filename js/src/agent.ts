@@ -1,7 +1,7 @@
 // Plays a strategy through one run.
 
-import { act, type Look, type Observations, Reached } from "./act.js";
-import type { ActionOf, StepOptions } from "./decide.js";
+import { act, type Grants, type Look, type Observations, Reached, repeatsIn } from "./act.js";
+import type { ActionOf, ActionsOf, StepOptions } from "./decide.js";
 import type { NamesIn } from "./known-names.js";
 import type { SpeltFindings, Unless } from "./names.js";
 import { checkStep, policyAt, policyOf, splitStep, stepSpelling } from "./policy.js";
@@ -18,13 +18,32 @@ export interface Agent<S extends Strategy = Strategy> {
     observations?: O & SpeltFindings<NamesIn<S>, O>,
     options?: StepOptions<P & SpeltFindings<NamesIn<S>, P>>,
   ): ActionOf<S, D>;
+  /** Takes several decisions of one step. */
+  decide<
+    const D extends readonly string[],
+    const O extends Observations = Observations,
+    const P extends Observations = O,
+  >(
+    decisions: D & Unless<D[number], NamesIn<S>["decision"], readonly NamesIn<S>["decision"][]>,
+    observations?: O & SpeltFindings<NamesIn<S>, O>,
+    options?: StepOptions<P & SpeltFindings<NamesIn<S>, P>>,
+  ): ActionsOf<S, D>;
 }
 
 /** Starts a run of a strategy. A step takes the same time however many came before it. */
 export function createAgent<S extends Strategy>(strategy: S): Agent<S>;
-export function createAgent(strategy: Strategy): Pick<Run, "decide"> {
+export function createAgent(strategy: Strategy): object {
   const run = new Run(strategy);
-  return { decide: (decision, observations, options) => run.decide(decision, observations, options) };
+  return {
+    decide(decisions: string | string[], observations?: Observations, options?: StepOptions): string | string[] {
+      const grants: Grants = new Map();
+      if (!Array.isArray(decisions)) return run.decide(decisions, grants, observations, options);
+      const again = { step: options?.step };
+      return decisions.map((name, i) =>
+        i ? run.decide(name, grants, {}, again) : run.decide(name, grants, observations, options),
+      );
+    },
+  };
 }
 
 type Seen = Map<string, Observations[string]>;
@@ -45,7 +64,7 @@ class Run {
 
   constructor(private readonly strategy: Strategy) {}
 
-  decide(decision: string, observations?: Observations, options?: StepOptions): string {
+  decide(decision: string, grants: Grants, observations?: Observations, options?: StepOptions): string {
     const step = checkStep(decision, options?.step) ?? this.nextStep(decision);
     const [news, before] = [given(observations), given(options?.previous)];
     const atStep = (name: string): Observations[string] => {
@@ -59,7 +78,7 @@ class Run {
     for (const [name, state] of news) this.reached.correct(`${name}_${step}`, state);
     for (const [name, state] of before) this.reached.correct(`${name}_${step - 1}`, state);
     try {
-      const action = this.play(decision, step, look);
+      const action = this.play(decision, step, look, grants);
       this.remember(decision, step, news.set(decision, action), before);
       return action;
     } catch (error) {
@@ -77,11 +96,11 @@ class Run {
     return Math.max(this.step + Number(this.decided.has(decision)), Number(startsLate));
   }
 
-  private play(decision: string, step: number, look: Look): string {
+  private play(decision: string, step: number, look: Look, grants: Grants): string {
     const { strategy, reached } = this;
     const name = `${decision}_${step}`;
     if (this.has(name) || (!this.has(decision) && this.has(`${decision}_${step - 1}`))) {
-      return act(strategy, name, policyOf(strategy, name), look, reached);
+      return act(strategy, name, policyOf(strategy, name), look, reached, grants);
     }
     const policy = this.has(decision)
       ? policyOf(
@@ -89,8 +108,8 @@ class Run {
           decision,
           stepSpelling(step, () => false),
         )
-      : policyAt(strategy, decision, (node, at) => look(`${node}_${at}`) !== undefined || look(node) === undefined);
-    return act(strategy, decision, policy, look, reached);
+      : policyAt(strategy, decision, repeatsIn(look));
+    return act(strategy, decision, policy, look, reached, grants);
   }
 
   private remember(decision: string, step: number, news: Seen, before: Seen): void {

@@ -1,6 +1,6 @@
 // limid/decide: plays a strategy. It needs no WebAssembly.
 
-import { act, type Look, type Observations, Reached } from "./act.js";
+import { act, type Grants, type Look, type Observations, Reached, repeatsIn } from "./act.js";
 import { LimidError } from "./error.js";
 import type { NamesIn } from "./known-names.js";
 import type { SpeltFindings, Unless } from "./names.js";
@@ -19,6 +19,7 @@ export interface StepOptions<Previous = Observations> {
 }
 
 export type ActionOf<S, D> = D extends keyof NamesIn<S>["states"] ? NamesIn<S>["states"][D] : string;
+export type ActionsOf<S, D extends readonly string[]> = { -readonly [K in keyof D]: ActionOf<S, D[K]> };
 
 /**
  * Returns the action that `strategy` takes at `decision`. Extra observations
@@ -35,9 +36,25 @@ export function decide<
   observations?: O & SpeltFindings<NamesIn<S>, O>,
   options?: StepOptions<P & SpeltFindings<NamesIn<S>, P>>,
 ): ActionOf<S, D>;
-export function decide(strategy: Strategy, decision: string, seen: Observations = {}, options?: StepOptions): string {
-  const step = checkStep(decision, options?.step);
-  const name = step === undefined ? decision : `${decision}_${step}`;
+/** Returns the action at each of some decisions. Those that share resources take the work of one. */
+export function decide<
+  S extends Strategy,
+  const D extends readonly string[],
+  const O extends Observations = Observations,
+  const P extends Observations = Observations,
+>(
+  strategy: S,
+  decisions: D & Unless<D[number], NamesIn<S>["decision"], readonly NamesIn<S>["decision"][]>,
+  observations?: O & SpeltFindings<NamesIn<S>, O>,
+  options?: StepOptions<P & SpeltFindings<NamesIn<S>, P>>,
+): ActionsOf<S, D>;
+export function decide(
+  strategy: Strategy,
+  decisions: string | readonly string[],
+  seen: Observations = {},
+  options?: StepOptions,
+): string | string[] {
+  const step = checkStep([decisions].flat()[0], options?.step);
   const previous = Object.entries(options?.previous ?? {});
   const aliases = new Map(
     step === undefined
@@ -48,8 +65,11 @@ export function decide(strategy: Strategy, decision: string, seen: Observations 
         ],
   );
   const look: Look = (node) => own(seen, node) ?? aliases.get(node);
-  // A strategy does not say which nodes repeat, so the observations do.
-  const repeats = (node: string, at: number): boolean => look(`${node}_${at}`) != null || look(node) == null;
-  const policy = policyAt(strategy, name, repeats) ?? commonPolicy(strategy, name);
-  return act(strategy, name, policy, look, new Reached());
+  const [reached, grants] = [new Reached(), new Map() as Grants];
+  const play = (decision: string): string => {
+    const name = step === undefined ? decision : `${decision}_${step}`;
+    const policy = policyAt(strategy, name, repeatsIn(look)) ?? commonPolicy(strategy, name);
+    return act(strategy, name, policy, look, reached, grants);
+  };
+  return Array.isArray(decisions) ? decisions.map(play) : play(decisions as string);
 }

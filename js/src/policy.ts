@@ -4,11 +4,12 @@ import { LimidError } from "./error.js";
 import type { ControllerPolicy, Observed, RulePolicy, Strategy, TablePolicy } from "./types.js";
 
 export type NamedTable = TablePolicy<string>;
-export type NamedRule = RulePolicy<string>;
+/** Under an own name, the other rules of its quota need the same spelling. */
+export type NamedRule = RulePolicy<string> & { spell?: Spelling };
 /** A policy that holds its own table, and has one name for each observation. */
 export type OwnPolicy = NamedTable | NamedRule | ControllerPolicy;
 
-export type Spelling = (observed: Observed) => string;
+export type Spelling = ((observed: Observed) => string) & { step?: number };
 /** Says whether a node has a name for each step. */
 export type Repeats = (node: string, step: number) => boolean;
 
@@ -18,12 +19,13 @@ export const previousName = (node: string): string => `previous ${node}`;
 const ownSpelling: Spelling = (seen) => (typeof seen === "string" ? seen : previousName(seen?.previous));
 
 /** Turns the own names that a policy observes into those of one step. */
-export const stepSpelling =
-  (step: number, repeats: Repeats): Spelling =>
-  (seen) => {
+export function stepSpelling(step: number, repeats: Repeats): Spelling {
+  const spell = (seen: Observed): string => {
     if (typeof seen !== "string") return `${seen?.previous}_${step - 1}`;
     return repeats(seen, step) ? `${seen}_${step}` : seen;
   };
+  return Object.assign(spell, { step });
+}
 
 /** Reads "Order_17" as step 17 of Order. */
 export function splitStep(name: string): { own: string; step: number } | undefined {
@@ -42,8 +44,15 @@ export function policyOf(strategy: Strategy, decision: string, spell: Spelling =
   if (!Array.isArray(policy?.observes) || "reads" in policy) return policy as OwnPolicy;
   const observes = policy.observes.map(spell);
   if ("scores" in policy && Array.isArray(policy.scores)) {
+    const { step } = spell;
     const scores = policy.scores.map((score) => ({ ...score, observes: score.observes.map(spell) }));
-    return { ...policy, observes, scores };
+    if (step === undefined) return { ...policy, observes, scores };
+    const atStep = scores.map(({ later, ...score }) => {
+      if (later && step > later.length) throw malformed(decision, `its rule has no points for step ${step}`);
+      return later && step > 0 ? { ...score, points: later[step - 1] } : score;
+    });
+    const quota = policy.quota && { ...policy.quota, group: `${policy.quota.group}_${step}` };
+    return { ...policy, observes, scores: atStep, quota, spell };
   }
   if (!("sameAs" in policy)) return { ...policy, observes } as OwnPolicy;
   const other = own(strategy, policy.sameAs);
@@ -74,9 +83,14 @@ export function commonPolicy(strategy: Strategy, decision: string): NamedTable |
   });
   const first = JSON.stringify(tables[0]);
   if (tables.every((table) => table && JSON.stringify(table) === first)) return tables[0];
-  const advice = `Give the step, as in { step: ${splitStep(steps[0])?.step} }, or play the steps in turn with createAgent`;
-  const message = `${decision}: its steps do not all follow one table. ${advice}.`;
-  throw new LimidError("invalid_option", message, { path: decision });
+  throw needsStep(decision, splitStep(steps[0])?.step);
+}
+
+export function needsStep(decision: string, example = 0): LimidError {
+  const advice = `Give the step, as in { step: ${example} }, or play the steps in turn with createAgent`;
+  return new LimidError("invalid_option", `${decision}: its steps do not all follow one table. ${advice}.`, {
+    path: decision,
+  });
 }
 
 /** Reads a field that may have any name, such as `constructor`. */

@@ -136,6 +136,15 @@ export type NumericNode =
   | (Omit<DecisionNode, "states"> & Ranged)
   | (Omit<UtilityNode, "table"> & Formula);
 
+/** One for each action: in a list, keyed by action, or as one expression. */
+export type Amounts = ArrayLike<Entry> | Readonly<Record<string, Entry>> | string;
+
+/** What the decisions of one step compete for, such as a crew or a budget. */
+export interface Resource extends Notes {
+  /** The most that they may use together, in every step and every run. */
+  atMost: Entry;
+}
+
 export interface DecisionNode extends Notes, Repetition<boolean> {
   name: string;
   type: "decision";
@@ -144,6 +153,8 @@ export interface DecisionNode extends Notes, Repetition<boolean> {
   parents?: readonly string[];
   /** Which actions may be taken, given the parents. In an expression, the decision's own name is the action. */
   allowed?: Table<boolean> | string;
+  /** What each action takes of the model's `resources`. In an expression, the decision's own name is the action. */
+  uses?: Readonly<Record<string, Amounts>>;
   /** Who decides. Under full recall, a decision recalls only those of the same agent, and what they saw. */
   agent?: string;
   /** Decisions with the same `policy` follow one table. On a repeating decision it gives one rule for every step. */
@@ -197,6 +208,7 @@ export interface Model extends Notes {
   /** Named numbers, lists of numbers, and expressions of other parameters, for expressions to use. */
   parameters?: Readonly<Record<string, Entry | readonly number[] | UncertainParameter>>;
   criteria?: Readonly<Record<string, Criterion>>;
+  resources?: Readonly<Record<string, Resource>>;
   nodes: readonly ModelNode[];
 }
 
@@ -221,6 +233,7 @@ export interface ModelInput extends Omit<Model, "nodes" | "recall" | "criteria" 
       first?: Table<Entry | boolean> | CallableFunction;
       table?: Table<Entry> | CallableFunction;
       allowed?: Table<boolean> | string | CallableFunction;
+      uses?: Readonly<Record<string, Amounts | undefined>>;
       agent?: string;
       policy?: string;
       criterion?: string;
@@ -249,10 +262,28 @@ export interface SharedPolicy {
 export interface RulePolicy<Name = Observed> {
   observes: Name[];
   actions: string[];
+  scores: Score<Name>[];
+  quota?: Quota;
+}
+
+export interface Score<Name = Observed> {
+  observes: Name[];
   /** Each leaf has points for every action. `null` forbids the action. */
-  scores: { observes: Name[]; points: Tree<(number | null)[]> }[];
-  /** Only the `atMost` decisions of the group that gain most leave their default action. */
-  quota?: { group: string; atMost: number; rank: number; default: string };
+  points: Tree<(number | null)[]>;
+  /** Under a repeating decision's own name: those of each step from 1. `points` is then for step 0. */
+  later?: Tree<(number | null)[]>[];
+}
+
+/** Makes the rules of a group one priority list, in which the actions that gain most over the default go first. */
+export interface Quota {
+  group: string;
+  /** By resource. Without `uses`, it is how many decisions may leave their default. */
+  atMost: number | Record<string, number>;
+  /** What each action takes of each resource. */
+  uses?: Record<string, number[]>;
+  /** The lower wins a tie. */
+  rank: number;
+  default: string;
 }
 
 /** A policy with memory: a graph whose node is all that is worth remembering. Nodes are numbered anew after each read. */
@@ -394,6 +425,8 @@ export interface Solution<N extends Names = Names> extends Evaluation {
   upperBound: number;
   gap: number;
   strategy: Strategy<N>;
+  /** For each of the model's: an estimate of what one more unit in every step would gain, and the mean use in a step. */
+  resources?: Record<string, { price: number; used: number }>;
   recall: Recall;
   /** The findings that applied: the model's and the option's. */
   evidence: AppliedEvidence<N>;

@@ -95,7 +95,7 @@ func (q *analysis) answer(ctx context.Context, j *job) (result object, err error
 	if s := a.Solution; s != nil {
 		whole := *s
 		whole.StoppedBy = a.StoppedBy
-		return result.certificate(&whole, j.Began), nil
+		return result.resources(s.Resources).certificate(&whole, j.Began), nil
 	}
 	return result.stoppedBy(a.StoppedBy), nil
 }

@@ -82,6 +82,10 @@ func (p *Process) choose(l *process.Layer, name string, policy model.Policy) ([]
 	decision := p.vars[l.Node]
 	policy, _ = p.AtStep(policy, p.stepOf(decision))
 	own, err := p.unnamed(decision, policy)
+	if err == nil && p.GroupOf(decision) != nil {
+		// A process knows the limits only as what each member is allowed after those before it.
+		err = p.checkAllowed(decision, own, p.allowed[decision])
+	}
 	for _, v := range own.Choices.Scope {
 		if err == nil && !p.Sees(decision, v) {
 			err = p.unseen(decision, v)

@@ -30,6 +30,8 @@ type Record struct {
 type Candidate struct {
 	Strategy             diagram.Strategy
 	Value, StandardError float64
+	// Diagram, if set, has other utilities, under which the strategy has the same value and its runs vary less.
+	Diagram *diagram.Diagram
 }
 
 // New starts a record with no strategy and the bound of last resort.
@@ -67,7 +69,7 @@ func (r *Record) Offer(value float64, strategy func() diagram.Strategy) {
 
 // Suggest replaces the candidate.
 func (r *Record) Suggest(strategy diagram.Strategy, value, standardError float64) {
-	r.Candidate = Candidate{strategy, value, standardError}
+	r.Candidate = Candidate{Strategy: strategy, Value: value, StandardError: standardError}
 	r.notify()
 }
 

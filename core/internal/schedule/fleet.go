@@ -27,7 +27,7 @@ func RunFleet(f *price.Fleet, job Job, b *budget.Budget) (result Result, prices 
 		if working = b; wantsStrategy {
 			working = b.Share(pairingShare)
 		}
-		if f.Tighten(r, prices, working); result.Stop == "" {
+		if f.Tighten(r, working); result.Stop == "" {
 			result.Stop = working.Stopped()
 		}
 	}

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -174,7 +175,7 @@ func (r *run) conclude(p *method.Part, among int, b *budget.Budget) {
 			exactWork = max(spare, float64(b.Left())/2)
 		}
 		// This seed has chosen nothing, so the runs are fresh.
-		value := evaluate(p.Plain, c.Strategy, p.Random.Uint64(), exactWork, b, b)
+		value := evaluate(cmp.Or(c.Diagram, p.Plain), c.Strategy, p.Random.Uint64(), exactWork, b, b)
 		p.Suggest(c.Strategy, value.Mean, value.StandardError)
 		if value.StandardError == 0 {
 			p.Offer(value.Mean, func() diagram.Strategy { return c.Strategy })

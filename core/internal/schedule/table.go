@@ -7,6 +7,7 @@ import (
 	"limid/core/internal/method/bound"
 	"limid/core/internal/method/conflict"
 	"limid/core/internal/method/learn"
+	"limid/core/internal/method/price"
 	"limid/core/internal/method/proof"
 	"limid/core/internal/method/search"
 	"limid/core/internal/method/team"
@@ -86,6 +87,8 @@ var table = []row{
 	{stage: opening, method: junctionTree{}, shares: always, underSharing: true},
 	{stage: opening, method: learn.Floor{}, shares: shares{0.3, 0, 0, 0}, underRecall: true, underSharing: true, workPerNode: 20_000},
 	{stage: opening, method: search.Soluble{}, shares: always},
+	{stage: opening, method: price.Limits{}, shares: shares{0.35, 0, 0, 0}, underRecall: true, workPerNode: 200_000},
+	{stage: opening, method: price.Limits{BoundOnly: true}, shares: shares{0, 0.2, 0, 0.3}, underRecall: true, underSharing: true, workPerNode: 100_000},
 
 	// The first bound is worth nothing until it ends, which is soon in all but the largest models.
 	{stage: anytime, method: bound.First{}, shares: shares{12, 12, 12, 12}, underRecall: true, underSharing: true},
@@ -106,6 +109,7 @@ var table = []row{
 	// The twin gains nothing until its chain is built, which may take a quarter of its share.
 	{stage: anytime, method: belief.Twin{}, shares: shares{3, 1, 0, 3}, underRecall: true, underSharing: true},
 	{stage: anytime, method: proof.BranchAndBound{}, shares: shares{3, 2, 0, 2}},
+	{stage: anytime, method: price.Neighbours{}, shares: shares{20, 1, 0, 20}, underRecall: true, underSharing: true},
 	{stage: anytime, method: bound.Tightening{}, shares: shares{3, 1, 0, 3}, underRecall: true, underSharing: true},
 
 	{stage: closing, method: search.Unreached{}, shares: shares{1, 1, 0, 0}},

@@ -226,7 +226,7 @@ func (c *Call) valuing() *budget.Budget {
 // evaluateProcess reports whether the call is done. Otherwise it is entered.
 func (c *Call) evaluateProcess(s model.Strategy, withBreakdown bool) (e query.Evaluation, done bool, err error) {
 	s = c.Completed(s)
-	if c.IsEndless() && (c.IsLoose() || s.HasQuotas()) {
+	if _, isTiny := c.Ties(nil); c.IsEndless() && c.Groups != nil && (!isTiny || s.HasQuotas()) {
 		e, err = c.evaluateToHorizon(s)
 		return e, true, err
 	}
@@ -245,6 +245,9 @@ func (c *Call) evaluateProcess(s model.Strategy, withBreakdown bool) (e query.Ev
 		e.StoppedBy = cmp.Or(c.Stop, query.ByProof)
 		return err
 	})
+	if err != nil && c.IsEndless() && c.Groups != nil && c.Written.Discount != nil {
+		e, err = c.evaluateToHorizon(s)
+	}
 	return e, done, err
 }
 

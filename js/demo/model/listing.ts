@@ -14,6 +14,7 @@ import {
 import { nodeHistories } from "../../src/histories.js";
 import { leaves, type Occurs, PRUNED, type StatesByNode, statesByNode } from "../../src/leaves.js";
 import { type NamedRule, type NamedTable, type OwnPolicy, policyOf } from "../../src/policy.js";
+import { priorityLists } from "../../src/priorities.js";
 import { atSteps } from "../../src/report/outline.js";
 import { numericParts } from "../../src/rules.js";
 import { NodeFinder } from "../../src/steps.js";
@@ -38,7 +39,9 @@ const more = (count: number, what: string): string[] => (count > 0 ? [`… and $
 export function listingOf(model: Model, strategy: Strategy, evidence: Evidence): Listing {
   const [states, cases] = [statesByNode(model, strategy), casesOf(model, strategy, evidence)];
   const finder = new NodeFinder(model);
-  const decisions = finder.inOrder(Object.keys(strategy));
+  const lists = priorityLists(model, strategy, MOST.rows);
+  const isListed = new Set(lists.flatMap((list) => list.decisions));
+  const decisions = finder.inOrder(Object.keys(strategy).filter((name) => !isListed.has(name)));
   const headingOf = headings(model, strategy);
   const ownName = (name: string): string => finder.find(name)?.node.name ?? name;
   const stepOf = (name: string): number => finder.find(name)?.step ?? 0;
@@ -72,7 +75,8 @@ export function listingOf(model: Model, strategy: Strategy, evidence: Evidence):
       const usual = steps.length > 1 ? `${steps[0]} and ${steps.length - 1} more` : headingOf(steps[0]);
       return { decision: own ? atSteps(own, steps.map(stepOf)) : usual, parts };
     });
-  return { policies, notes: more(others, "decisions") };
+  const priorities = lists.map(({ title, table, notes }) => ({ decision: title, parts: [table, ...notes] }));
+  return { policies: [...priorities, ...policies], notes: more(others, "decisions") };
 }
 
 function describe(
@@ -99,7 +103,9 @@ function describe(
   };
   if ("choose" in policy) return table(policy.choose, policy.observes, ["Choose"], (action: string) => [action]);
   const { actions, scores, quota } = policy;
-  const limit = quota ? ` Only the ${quota.atMost} of its group that gain most leave ${quota.default}.` : "";
+  const limit = quota
+    ? ` Only the ${JSON.stringify(quota.atMost)} of its group that gain most leave ${quota.default}.`
+    : "";
   return [
     `Add up the points in these tables, and take the action with the most.${limit}`,
     ...scores.slice(0, MOST.scores).flatMap(({ observes, points }) => table(points, observes, actions, written)),

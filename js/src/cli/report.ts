@@ -6,6 +6,7 @@ import { controllerParts, foldSteps, headings, isController, isCut, likewise, ty
 import { nodeHistories } from "../histories.js";
 import { type Leaves, leaves, type Occurs, PRUNED, type StatesByNode, statesByNode } from "../leaves.js";
 import { type NamedRule, type NamedTable, type OwnPolicy, policyOf } from "../policy.js";
+import { priorityLists, usageRows } from "../priorities.js";
 import { details, type Goal } from "../report/economics.js";
 import { ENDINGS, stopped, valueName } from "../report/figures.js";
 import { atSteps } from "../report/outline.js";
@@ -34,6 +35,7 @@ export function describeSolution(solution: Solution, model: Model, maxRows: numb
   const summary = columns([
     [valueName(model), value],
     ...details(solution, model, goal),
+    ...usageRows(solution),
     [solution.objective === undefined ? "Upper bound" : "Its upper bound", write(upperBound)],
     ["Status", status === "optimal" ? "optimal" : `feasible, with a gap of ${decimal(gap, 3)}`],
     ...circumstances(solution),
@@ -47,7 +49,12 @@ function describePolicies(model: Model, strategy: Strategy, evidence: AppliedEvi
   const [states, finder, headingOf] = [statesByNode(model, strategy), new NodeFinder(model), headings(model, strategy)];
   const cases = casesOf(model, strategy, evidence);
   const historiesOf = nodeHistories(strategy, states, cases);
-  const sections: string[][] = [];
+  const lists = priorityLists(model, strategy, maxRows);
+  const isListed = new Set(lists.flatMap(({ decisions }) => decisions));
+  const sections = lists.map(({ title, table, notes }) => [
+    `${printable(title)}:`,
+    ...[table, ...notes].flatMap(linesOf),
+  ]);
   /** The steps of a repeating decision that follow the same rule over numbers are one section, in own names. */
   const rules = new Map<string, { own: string; steps: number[]; lines: string[] }>();
   const addRule = (names: string[], policy: NamedTable): boolean => {
@@ -64,7 +71,10 @@ function describePolicies(model: Model, strategy: Strategy, evidence: AppliedEvi
     for (const place of places) rule.steps.push(place.step as number);
     return true;
   };
-  for (const steps of foldSteps(strategy, finder.inOrder(Object.keys(strategy)))) {
+  for (const steps of foldSteps(
+    strategy,
+    finder.inOrder(Object.keys(strategy).filter((name) => !isListed.has(name))),
+  )) {
     const [name, policy] = [steps[0], policyOf(strategy, steps[0]) as OwnPolicy];
     if (isController(policy)) {
       const parts = controllerParts(steps, policy, historiesOf(name), states, cases, maxRows);
@@ -171,7 +181,7 @@ function describeRule(
 ): string[] {
   const lines = [`${name}: the action with the most points, summed over ${scores.length} tables`];
   if (quota) {
-    const limit = `at most ${quota.atMost} of the group ${quota.group} leave ${quota.default}, those that gain most`;
+    const limit = `at most ${JSON.stringify(quota.atMost)} of the group ${quota.group} leave ${quota.default}, those that gain most`;
     lines.push(`  ${printable(limit)}`);
   }
   const cells = (points: (number | null)[]): string[] => points.map((x) => (x === null ? "never" : decimal(x, 4)));

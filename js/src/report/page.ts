@@ -31,6 +31,7 @@ import {
   observations,
   openDecisions,
   outcomes,
+  priorities,
   summary,
   swings,
 } from "./tables.js";
@@ -80,6 +81,7 @@ export function reportSections(findings: Findings, maxRows: number, clickable: b
         table(outcomes(analysis, MOST.outcomes)),
       ),
     ),
+    priorities(findings, maxRows).map(([title, list]) => section(title, table(list))),
     decisions(findings, maxRows),
     !!information?.length && section("Worth finding out", table(observations(findings, maxRows))),
     !!tornado?.bars.length &&

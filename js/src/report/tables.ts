@@ -5,6 +5,7 @@ import { casesOf } from "../cases.js";
 import { isController } from "../controllers.js";
 import { nodeHistories } from "../histories.js";
 import { statesByNode, statesIn } from "../leaves.js";
+import { priorityLists, usageRows } from "../priorities.js";
 import { NodeFinder } from "../steps.js";
 import { decimal, estimate, findingText, measured, notation, parameterName, percent, range } from "../text.js";
 import type { Model } from "../types.js";
@@ -41,6 +42,7 @@ export function summary({ model, analysis, evidence, goal }: Findings): [name: s
     ["Evidence", known.length > 0 && known.join(", ")],
     [valueName(model), figure(analysis.expectedUtility, analysis.standardError, write)],
     ...details(analysis, model, goal),
+    ...usageRows(analysis),
     [
       "Strategy",
       !status ? "as given" : status === "optimal" ? "optimal" : `feasible, with a gap of ${decimal(gap, 3)}`,
@@ -83,6 +85,14 @@ export function outcomes({ distribution, precision }: Analysis, most: number): T
 
 export function openDecisions({ model, analysis }: Findings): string[] {
   return new NodeFinder(model).inOrder(Object.keys(analysis.actionValues));
+}
+
+/** Each priority list of the strategy, under its title. */
+export function priorities({ model, analysis }: Findings, maxRows: number): [string, Table][] {
+  return priorityLists(model, analysis.strategy, maxRows).map(({ title, table: { head, rows }, notes }) => [
+    title,
+    { head, rows: rows.map((row) => row.flat()), notes },
+  ]);
 }
 
 /** The first nodes that have marginals, with their states, and the count of the others. */

@@ -15,6 +15,7 @@ import {
   observations,
   openDecisions,
   outcomes,
+  priorities,
   summary,
   swings,
 } from "./tables.js";
@@ -40,6 +41,7 @@ export function describeFindings(findings: Findings, maxRows: number): string {
   const sections = [
     columns(summary(findings)),
     section("Outcomes", outcomes(analysis, maxRows)),
+    ...priorities(findings, maxRows).map(([title, list]) => section(title, list)),
     ...decisions.map((node) => section(`${node}: ${actionMeasure(model)}`, actions(findings, node, maxRows))),
     hidden(open.length - decisions.length, "decisions"),
     [

@@ -21,7 +21,7 @@ type Fleet struct {
 	Groups []diagram.Group
 	// Allowed, if set, gives the actions that a decision may take, or nil for all.
 	Allowed func(factor.Var) *factor.Table
-	// Played is the diagram on which a strategy is valued. It has the penalties, where those stand for the limits.
+	// Played is the diagram on which a strategy that keeps the limits is valued.
 	// Solve may replace it with one whose runs vary less.
 	Played *diagram.Diagram
 	// Restrict, if set, gives the strategies to try in place of one that the caller cannot take as it is.

@@ -13,7 +13,7 @@ import (
 )
 
 // The temperatures of the descent, as shares of a step's utilities.
-const hottest, cooling, stages = 0.2, 0.3, 8
+const hottest, hottestPaired, cooling, stages = 0.06, 0.03, 0.3, 7
 
 // A search is a fleet with the best that is known of it.
 type search struct {
@@ -53,31 +53,38 @@ func (f *Fleet) Solve(r *record.Record, wantsStrategy bool, seed uint64, b *budg
 	if wantsStrategy {
 		d.Budget = b.Share(0.5)
 	}
-	s.cool(d, func() { cooled = append(cooled, slices.Clone(d.prices)) })
+	s.cool(d, hottest, func() { cooled = append(cooled, slices.Clone(d.prices)) })
 	if d.Budget = b; wantsStrategy {
 		s.act(t, d, cooled, seed)
 	}
 	return s.prices
 }
 
-// Tighten goes on with the pairs of neighbours, where parts depend on each other. It starts from the prices of Solve, if there are any.
-func (f *Fleet) Tighten(r *record.Record, prices []float64, b *budget.Budget) {
+// Tighten follows each two neighbours together too, where parts depend on each other.
+func (f *Fleet) Tighten(r *record.Record, b *budget.Budget) {
 	s := f.newSearch(r, b)
 	if !s.isCut {
 		return
 	}
-	d := s.tie(true).newDual(false, b)
-	if d == nil {
-		r.Cramped = r.Cramped || b.Stopped() == ""
-		return
+	var start []float64
+	for _, withPairs := range []bool{false, true} {
+		d := s.tie(withPairs).newDual(false, b)
+		if d == nil {
+			r.Cramped = r.Cramped || b.Stopped() == ""
+			return
+		}
+		if copy(d.prices, start); withPairs {
+			s.cool(d, hottestPaired, func() {})
+		} else {
+			d.descend(hottestPaired, 30, func() {})
+		}
+		start = d.prices
+		d.Release(0)
 	}
-	defer d.Release(0)
-	copy(d.prices, prices)
-	s.cool(d, func() {})
 }
 
 // cool descends at falling temperatures, and calls cooled after each.
-func (s *search) cool(d *dual, cooled func()) {
+func (s *search) cool(d *dual, temperature float64, cooled func()) {
 	least := math.Inf(1)
 	report := func() {
 		if bound := d.bound(); bound < least {
@@ -86,7 +93,7 @@ func (s *search) cool(d *dual, cooled func()) {
 		}
 	}
 	report()
-	for stage, temperature, more := 0, hottest, true; stage < stages && more; stage, temperature = stage+1, temperature*cooling {
+	for stage, more := 0, true; stage < stages && more; stage, temperature = stage+1, temperature*cooling {
 		const leastSteps, mostSteps = 8, 400
 		affordable := d.Budget.Left() / (4*d.work + 40*int64(len(d.prices)) + 1) / int64(max(4-stage, 2))
 		more = d.descend(temperature, int(min(max(affordable, leastSteps), mostSteps)), report)
@@ -116,15 +123,13 @@ func (s *search) act(t *tying, d *dual, cooled [][]float64, seed uint64) {
 		if value := simulator.Estimate(runs); value.Mean > top && (b.Stopped() == "" || math.IsInf(top, -1)) {
 			top = value.Mean
 			s.Suggest(strategy, value.Mean, max(value.StandardError, record.Rounding(value.Mean)))
+			s.Candidate.Diagram = s.Played
 		}
 	}
 	runs = int(min(max(b.Left()/(2*tried)/int64(40*len(played.Nodes)+1), 1), mostRuns))
-	if rival := s.Candidate.Strategy; rival != nil && b.Stopped() == "" {
-		try(rival)
-	}
 	gradient := make([]float64, len(d.prices))
 	// The best is mostly among the middle ones, so they go first.
-	order := []int{2, 1, 3, 0}
+	order := []int{1, 0, 2, 3}
 	if d.isHidden {
 		order = []int{0, 1, 2, 3}
 	}

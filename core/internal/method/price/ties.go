@@ -41,7 +41,13 @@ func (d *division) tie(withPairs bool) *tying {
 			}
 		}
 		for _, i := range d.parts[k].nodes {
-			t.tieParents(k, i, withPairs)
+			t.tieParents(k, i, false)
+		}
+	}
+	// The pairs come on top, so that prices without them are a start.
+	for k := 0; k < len(d.parts) && withPairs; k++ {
+		for _, i := range d.parts[k].nodes {
+			t.tieParents(k, i, true)
 		}
 	}
 	// Every pair of neighbours is known by now, and so is the last step at which it is asked for.
@@ -90,6 +96,8 @@ func (t *tying) tieParents(k int, i int32, withPairs bool, follows ...int32) {
 				t.pairs[pair], t.regions = len(t.regions), append(t.regions, region{})
 			}
 			scope, owner = factor.Scope{anchor, v}, t.pairs[pair]
+		} else if withPairs && follows == nil {
+			continue
 		}
 		tie := t.charge(scope, owner)
 		if t.regions[k].ties == nil {

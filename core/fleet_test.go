@@ -1,0 +1,247 @@
+package core_test
+
+import (
+	"encoding/json"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"limid/core"
+	"limid/core/internal/method/price"
+	"limid/core/internal/testbed"
+	"limid/core/model"
+)
+
+// manyIdlers makes the groups of a small fleet too large to be written into its diagram.
+const manyIdlers = 9
+
+var never = math.Inf(1)
+
+// byStep has a policy for each of some steps of a model.
+func byStep(t *testing.T, m *model.Model, s model.Strategy, steps int) model.Strategy {
+	t.Helper()
+	finite := *m
+	finite.Steps = steps
+	c, err := model.Check(&finite)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c.Unfolded(s)
+}
+
+// checkFleet holds a solution to the joint optimum, and to the exact value of its strategy, which it returns.
+func checkFleet(t *testing.T, seed uint64, f smallFleet, m *model.Model, s *core.Solution, best, penalty float64) float64 {
+	t.Helper()
+	worth := f.value(byStep(t, m, s.Strategy, f.steps), penalty)
+	// Where parts are hidden, the optimum with all in sight is out of reach.
+	if f.noise > 0 {
+		best = worth
+	}
+	if s.UpperBound < best-1e-9 || s.Status == core.Optimal && worth < best-1e-9 {
+		t.Fatalf("seed %d: %s with %v under %v, and the optimum is %v", seed, s.Status, worth, s.UpperBound, best)
+	}
+	if !(math.Abs(s.ExpectedUtility-worth) <= 5*s.StandardError+1e-8) {
+		t.Fatalf("seed %d: %v ± %v, for a strategy worth %v", seed, s.ExpectedUtility, s.StandardError, worth)
+	}
+	return worth
+}
+
+func TestSmallFleetsEndInAProof(t *testing.T) {
+	for seed := range uint64(30) {
+		f := randomFleet(seed, false)
+		if f.noise > 0 {
+			continue
+		}
+		s := solve(t, f.model(0), core.Options{})
+		checkFleet(t, seed, f, f.model(0), s, f.optimum(never), never)
+		if s.Status != core.Optimal || s.Resources["r0"].Used > f.limits[0] {
+			t.Fatalf("seed %d: %s, with %v", seed, s.Status, s.Resources)
+		}
+	}
+}
+
+func TestPricesAreHonestWhereverTheyStop(t *testing.T) {
+	var shortfalls, slacks []float64
+	for seed := range uint64(40) {
+		f := randomFleet(seed, false)
+		m, best := f.model(manyIdlers), f.optimum(never)
+		for _, work := range []int64{1, 30_000 * int64(1+seed), 2e7} {
+			s := solve(t, m, core.Options{WorkLimit: work, Seed: seed})
+			worth := checkFleet(t, seed, f, m, s, best, never)
+			if b := bound(t, m, core.Options{WorkLimit: work}); b.UpperBound < best-1e-9 {
+				t.Fatalf("seed %d: the bound %v is below the optimum %v", seed, b.UpperBound, best)
+			}
+			if size := float64(len(f.parts) * f.steps); work == 2e7 && f.noise == 0 {
+				shortfalls, slacks = append(shortfalls, (best-worth)/size), append(slacks, (s.UpperBound-best)/size)
+			}
+		}
+	}
+	// The utilities of a part at a step span about 10.
+	slices.Sort(shortfalls)
+	slices.Sort(slacks)
+	if at := len(slacks) * 3 / 4; shortfalls[at] > 0.05 || slacks[at] > 0.4 {
+		t.Errorf("a quarter of the strategies fall short by %v a part and step, and of the bounds are loose by %v", shortfalls[at], slacks[at])
+	}
+}
+
+func TestALimitWrittenAsAPenaltyIsPricedToo(t *testing.T) {
+	for seed := range uint64(24) {
+		f := randomFleet(seed, true)
+		form, penalty := []string{"gate", "chain", "table"}[seed%3], []float64{1e4, 1.5}[seed%2]
+		m, best := f.penalized(form, penalty), f.optimum(penalty)
+		priced := pricedBound(t, m)
+		if declared := bound(t, f.model(manyIdlers), core.Options{WorkLimit: 1e7}).UpperBound; priced < best-1e-9 || penalty > 100 && priced > declared+0.1*float64(f.steps) {
+			t.Fatalf("seed %d: a %s is bounded by %v, and a resource by %v. The optimum is %v", seed, form, priced, declared, best)
+		}
+		for _, work := range []int64{300_000 * int64(1+seed), 2e7} {
+			if f.noise == 0 {
+				checkFleet(t, seed, f, m, solve(t, m, core.Options{WorkLimit: work}), best, penalty)
+			}
+		}
+	}
+}
+
+func TestAnEndlessFleetFollowsOneList(t *testing.T) {
+	for seed := range uint64(8) {
+		f := randomFleet(seed, false)
+		f.parts, f.steps, f.discount = f.parts[:2], 45, 0.6
+		for i := range f.parts {
+			f.parts[i].neighbour = min(f.parts[i].neighbour, 1-i)
+			if f.parts[i].neighbour == i {
+				f.parts[i].neighbour = -1
+			}
+		}
+		for _, idlers := range []int{0, manyIdlers} {
+			m := f.model(idlers)
+			m.Steps = model.Forever
+			if f.noise > 0 && idlers == 0 {
+				continue
+			}
+			s := solve(t, m, core.Options{WorkLimit: 1e8})
+			worth := checkFleet(t, seed, f, m, s, f.optimum(never)-1e-8, never)
+			if e := evaluate(t, m, s.Strategy, core.Options{WorkLimit: 2e7}); !(math.Abs(e.ExpectedUtility-worth) <= 5*e.StandardError+1e-7) {
+				t.Fatalf("seed %d: evaluate gives %+v, for a strategy worth %v", seed, e, worth)
+			}
+			if _, has := s.Strategy["Work0"]; !has || idlers > 0 && len(s.Strategy) != 2+idlers {
+				t.Fatalf("seed %d: the strategy has %d policies", seed, len(s.Strategy))
+			}
+		}
+	}
+}
+
+func decoded(t *testing.T, text string) (*model.Model, error) {
+	t.Helper()
+	var tree any
+	if err := json.Unmarshal([]byte(text), &tree); err != nil {
+		t.Fatal(err)
+	}
+	return model.Decode(tree, 1<<20)
+}
+
+func TestFaultsInResourcesAreNamed(t *testing.T) {
+	const text = `{"recall": "limited", "parameters": {"size": 2}, "resources": {"crew": {"atMost": "size"}}, "nodes": [
+		{"name": "A", "type": "decision", "states": ["idle", "work"], "uses": {"crew": [0, 1]}},
+		{"name": "Seen", "type": "chance", "states": ["no", "yes"], "parents": ["A"], "table": [1, 0, 0, 1]},
+		{"name": "B", "type": "decision", "range": [0, 3], "uses": {"crew": "B"}},
+		{"name": "Gain", "type": "utility", "parents": ["A", "B"], "formula": "3 * (A == 'work') + 2 * B"}]}`
+	for _, c := range [][]string{
+		{"", ""},
+		{`"crew": [0, 1]`, `"crow": [0, 1]`, `unknown resource "crow"`, `Did you mean "crew"?`, "nodes[0].uses.crow"},
+		{`[0, 1]`, `[0, -1]`, "A: the action work uses -1 of crew"},
+		{`"B"}`, `"B - size"}`, "B: the action 0 uses -2 of crew, where size = 2"},
+		{`[0, 1]`, `[3, 4]`, "crew: the cheapest actions", "use 3, and the limit is 2"},
+		{`[0, 1]`, `{"work": 3}, "x": 1`, "must have a number for each action"},
+		{`[0, 1]}`, `{"work": 3}}, "allowed": [false, true]`, "use 3, and the limit is 2"},
+		{`[0, 1]`, `[0, 1, 2]`, "has 3 values, not 2"},
+		{`[0, 1]`, `{"wrok": 1}`, `"wrok", which is no action`},
+		{`"size"}`, `-1}`, "crew: the limit is -1"},
+		{`"size"}`, `"sise"}`, "crew: the limit", `"size"`},
+		{`"range"`, `"parents": ["Seen"], "range"`, "B: the decisions that use crew are taken together, so it cannot see Seen"},
+		{`"range"`, `"policy": "same", "range"`, "B:", "cannot follow a shared table"},
+		{`"table"`, `"uses": {"crew": [0, 1]}, "table"`, "Seen: only a decision uses a resource"},
+	} {
+		m, err := decoded(t, strings.Replace(text, c[0], c[1], 1))
+		var s *core.Solution
+		if err == nil {
+			s, err = core.Solve(t.Context(), m, core.Options{})
+		}
+		if c[0] != "" {
+			checkError(t, err, model.InvalidModel, c[2:]...)
+			continue
+		}
+		checkOptimal(t, s, 5, 1e-12)
+		checkOptimal(t, solve(t, m, core.Options{Values: map[string]float64{"size": 3}}), 7, 1e-12)
+		again, _ := decoded(t, string(model.AppendJSON(nil, m)))
+		checkOptimal(t, solve(t, again, core.Options{}), 5, 1e-12)
+	}
+}
+
+func always(action int32) model.Policy {
+	return model.Policy{Actions: threeActions, Table: []int32{action}}
+}
+
+func TestNoStrategyMayBreakALimit(t *testing.T) {
+	f := randomFleet(3, true)
+	f.limits[0], f.noise = 1, 0
+	for _, idlers := range []int{0, manyIdlers} {
+		m, idle := f.model(idlers), model.Strategy{}
+		for _, n := range m.Nodes {
+			if n.Type == model.Decision {
+				idle[n.Name] = always(0)
+			}
+		}
+		// The first part gets the crew in one state of its own, and the second in the others.
+		seen := []model.Variable{{Name: "State0", States: threeStates}}
+		idle["Work0"], idle["Work1"] = model.Policy{Actions: threeActions, Observes: seen, Table: []int32{0, 0, 2}}, model.Policy{Actions: threeActions, Observes: seen, Table: []int32{1, 1, 0}}
+		if e, want := evaluate(t, m, idle, core.Options{}), f.value(byStep(t, m, idle, f.steps), never); math.Abs(e.ExpectedUtility-want) > 1e-9 {
+			t.Errorf("with %d idlers, turns are worth %v, not %v", idlers, e.ExpectedUtility, want)
+		}
+		idle["Work1"] = always(1)
+		_, err := core.Evaluate(t.Context(), m, idle, core.Options{})
+		checkError(t, err, model.InvalidStrategy, "2 of r0, and the limit is 1")
+		_, err = core.Solve(t.Context(), m, core.Options{Fixed: model.Strategy{"Work0": always(1), "Work1": always(2)}})
+		checkError(t, err, model.InvalidStrategy, "2 of r0, and the limit is 1")
+
+		s := solve(t, m, core.Options{Fixed: model.Strategy{"Work2": always(1)}, WorkLimit: 1e7})
+		if worth := f.value(byStep(t, m, s.Strategy, f.steps), never); math.Abs(worth-s.ExpectedUtility) > 5*s.StandardError+1e-9 || s.Resources["r0"].Used != 1 {
+			t.Errorf("with %d idlers and the crew fixed: %v for a strategy worth %v, and %v", idlers, s.ExpectedUtility, worth, s.Resources)
+		}
+	}
+
+	wider := f
+	wider.limits = []float64{2}
+	s := solve(t, wider.model(manyIdlers), core.Options{WorkLimit: 1e7})
+	_, err := core.Evaluate(t.Context(), f.model(manyIdlers), s.Strategy, core.Options{})
+	checkError(t, err, model.InvalidStrategy, "2 of r0, and the limit is 1")
+	_, err = core.Solve(t.Context(), f.model(manyIdlers), core.Options{Method: core.Greedy})
+	checkError(t, err, model.TooLarge, `"greedy" cannot take so many decisions that share r0`)
+}
+
+func TestAnUnrolledFleetIsTheSame(t *testing.T) {
+	f := randomFleet(5, false)
+	m := f.model(0)
+	m.Resources[0] = model.Resource{Name: "r0", Expression: "1 + min(t, 1)"}
+	unrolled, err := model.Unroll(m)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if first, second := unrolled.Resources[0], unrolled.Resources[len(f.limits)]; first.Name != "r0_0" || first.AtMost != 1 || second.Name != "r0_1" || second.AtMost != 2 {
+		t.Errorf("the resources are %v", unrolled.Resources)
+	}
+	checkOptimal(t, solve(t, unrolled, core.Options{}), solve(t, m, core.Options{}).ExpectedUtility, 1e-9)
+}
+
+// pricedBound is that of the prices alone, on a model with a penalty.
+func pricedBound(t *testing.T, m *model.Model) float64 {
+	t.Helper()
+	unrolled, err := model.Unroll(m)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, in := testbed.Input(t, unrolled)
+	p := testbed.Part(in, 0)
+	price.Limits{BoundOnly: true}.Run(p, testbed.Budget(5e6))
+	price.Neighbours{}.Run(p, testbed.Budget(1e7))
+	return p.Bound
+}
