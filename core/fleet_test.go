@@ -154,7 +154,7 @@ func TestFaultsInResourcesAreNamed(t *testing.T) {
 		{`[0, 1]`, `{"work": 3}, "x": 1`, "must have a number for each action"},
 		{`[0, 1]}`, `{"work": 3}}, "allowed": [false, true]`, "use 3, and the limit is 2"},
 		{`[0, 1]`, `[0, 1, 2]`, "has 3 values, not 2"},
-		{`[0, 1]`, `{"wrok": 1}`, `"wrok", which is no action`},
+		{`[0, 1]`, `{"wark": 1}`, `"wark", which is no action`},
 		{`"size"}`, `-1}`, "crew: the limit is -1"},
 		{`"size"}`, `"sise"}`, "crew: the limit", `"size"`},
 		{`"range"`, `"parents": ["Seen"], "range"`, "B: the decisions that use crew are taken together, so it cannot see Seen"},

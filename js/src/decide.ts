@@ -64,12 +64,21 @@ export function decide(
           ...Object.entries(seen ?? {}).map(([node, state]) => [`${node}_${step}`, state] as const),
         ],
   );
-  const look: Look = (node) => own(seen, node) ?? aliases.get(node);
+  const nameOf = (decision: string): string => (step === undefined ? decision : `${decision}_${step}`);
+  // A decision of a list may observe another, which is then taken first.
+  const listed = new Map(Array.isArray(decisions) ? decisions.map((decision) => [nameOf(decision), decision]) : []);
+  const taken = new Map<string, string | undefined>();
+  const take = (name: string): string | undefined => {
+    if (listed.has(name) && !taken.has(name)) taken.set(name, undefined).set(name, play(name));
+    return taken.get(name);
+  };
+  const look: Look = (node) => own(seen, node) ?? aliases.get(node) ?? take(node);
   const [reached, grants] = [new Reached(), new Map() as Grants];
-  const play = (decision: string): string => {
-    const name = step === undefined ? decision : `${decision}_${step}`;
+  const play = (name: string): string => {
     const policy = policyAt(strategy, name, repeatsIn(look)) ?? commonPolicy(strategy, name);
     return act(strategy, name, policy, look, reached, grants);
   };
-  return Array.isArray(decisions) ? decisions.map(play) : play(decisions as string);
+  return Array.isArray(decisions)
+    ? decisions.map((name) => take(nameOf(name)) as string)
+    : play(nameOf(decisions as string));
 }

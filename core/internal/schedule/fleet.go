@@ -12,8 +12,8 @@ import (
 // The shares of a fleet's work: for the prices and the strategy, and of what is left for the pairs of neighbours. The rest is for the value.
 const pricingShare, pairingShare = 0.75, 0.75
 
-// RunFleet does a job by prices alone, and returns those too. A result is complete even if the budget stopped at once.
-func RunFleet(f *price.Fleet, job Job, b *budget.Budget) (result Result, prices []float64) {
+// RunFleet does a job by prices alone, and says what one more of each resource would gain. A result is complete even if the budget stopped at once.
+func RunFleet(f *price.Fleet, job Job, b *budget.Budget) (result Result, prices map[string]float64) {
 	if job.Effort > 0 {
 		b = b.Capped(job.Effort)
 	}

@@ -135,23 +135,15 @@ func (c *Call) solveByPrices(goal schedule.Goal, isFirst bool) (s *query.Solutio
 		}
 	}
 	s.Stats = c.stats(result)
-	return s, func(s model.Strategy) map[string]query.Usage { return c.usage(s, f.Groups, prices) }, nil
+	return s, func(s model.Strategy) map[string]query.Usage { return c.usage(s, prices) }, nil
 }
 
-// usage sums each resource's prices over the steps, and finds its mean use in some runs.
-func (c *Call) usage(s model.Strategy, groups []diagram.Group, prices []float64) map[string]query.Usage {
+// usage adds to the prices each resource's mean use in some runs.
+func (c *Call) usage(s model.Strategy, prices map[string]float64) map[string]query.Usage {
 	const mostRuns, mostWork = 1 << 14, 30_000_000
 	usage, steps := map[string]query.Usage{}, map[string]float64{}
-	add := func(name string, price, used float64) {
-		usage[name] = query.Usage{Price: usage[name].Price + price, Used: usage[name].Used + used}
-	}
 	for _, r := range c.Source.Resources {
-		add(r.Name, 0, 0)
-	}
-	for k := 0; k < len(groups) && prices != nil; k, prices = k+1, prices[len(groups[k].Names):] {
-		for r, name := range groups[k].Names {
-			add(name, prices[r], 0)
-		}
+		usage[r.Name] = query.Usage{Price: prices[r.Name]}
 	}
 	b := c.Budget.Unstoppable().Capped(mostWork)
 	d, strategy, err := c.Playing(s, b)
@@ -174,7 +166,8 @@ func (c *Call) usage(s model.Strategy, groups []diagram.Group, prices []float64)
 			}
 			for r, amounts := range g.Uses[k] {
 				for action, amount := range amounts {
-					add(g.Names[r], 0, amount*own[action]/steps[g.Names[r]])
+					name := g.Names[r]
+					usage[name] = query.Usage{Price: prices[name], Used: usage[name].Used + amount*own[action]/steps[name]}
 				}
 			}
 		}

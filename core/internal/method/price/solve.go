@@ -10,6 +10,7 @@ import (
 	"limid/core/internal/expect"
 	"limid/core/internal/record"
 	"limid/core/internal/sample"
+	"limid/internal/lean"
 )
 
 // The temperatures of the descent, as shares of a step's utilities.
@@ -21,7 +22,8 @@ type search struct {
 	*record.Record
 	// constant bounds the utilities that no decision affects.
 	constant float64
-	prices   []float64
+	// prices are those of the least bound.
+	prices []float64
 }
 
 func (f *Fleet) newSearch(r *record.Record, b *budget.Budget) *search {
@@ -39,8 +41,8 @@ func (f *Fleet) newSearch(r *record.Record, b *budget.Budget) *search {
 	return s
 }
 
-// Solve caps a record, and with a seed for its runs suggests a strategy. It returns the price of each group's resources in turn.
-func (f *Fleet) Solve(r *record.Record, wantsStrategy bool, seed uint64, b *budget.Budget) []float64 {
+// Solve caps a record, and may suggest a strategy. With that it estimates what one more unit of each resource in every group would gain.
+func (f *Fleet) Solve(r *record.Record, wantsStrategy bool, seed uint64, b *budget.Budget) map[string]float64 {
 	s := f.newSearch(r, b)
 	t := s.tie(false)
 	d := t.newDual(false, b)
@@ -54,10 +56,40 @@ func (f *Fleet) Solve(r *record.Record, wantsStrategy bool, seed uint64, b *budg
 		d.Budget = b.Share(0.5)
 	}
 	s.cool(d, hottest, func() { cooled = append(cooled, slices.Clone(d.prices)) })
-	if d.Budget = b; wantsStrategy {
-		s.act(t, d, cooled, seed)
+	if d.Budget = b; !wantsStrategy {
+		return nil
 	}
-	return s.prices
+	s.act(t, d, cooled, seed)
+	return s.worths(d)
+}
+
+// worths starts from the sums of the prices. Where a unit is much of a limit it is worth less than that, so the bound is found again with one more.
+func (s *search) worths(d *dual) map[string]float64 {
+	const coarseLimit, mostRaised = 20, 4
+	places, worths := map[string][]int{}, map[string]float64{}
+	for k, g := range s.Groups {
+		for r := 0; r < len(g.Names) && g.MostPrices == nil; r++ {
+			at := int(s.firstPrice[k]) + r
+			places[g.Names[r]], worths[g.Names[r]] = append(places[g.Names[r]], at), worths[g.Names[r]]+s.prices[at]
+		}
+	}
+	best := slices.Clone(s.prices)
+	copy(d.prices, best)
+	before, limits := d.bound(), d.limits
+	for _, name := range lean.Keys(places) {
+		if len(places) > mostRaised || worths[name] == 0 || limits[places[name][0]] > coarseLimit {
+			continue
+		}
+		d.limits = slices.Clone(limits)
+		for _, at := range places[name] {
+			d.limits[at]++
+		}
+		copy(d.prices, best)
+		for temperature := hottest * cooling; temperature > hottest/100 && d.Settle(); temperature *= cooling {
+			d.descend(temperature, 12, func() { worths[name] = max(min(worths[name], d.bound()-before), 0) })
+		}
+	}
+	return worths
 }
 
 // Tighten follows each two neighbours together too, where parts depend on each other.
@@ -88,7 +120,7 @@ func (s *search) cool(d *dual, temperature float64, cooled func()) {
 	least := math.Inf(1)
 	report := func() {
 		if bound := d.bound(); bound < least {
-			least, s.prices = bound, slices.Clone(d.prices[:len(d.limits)])
+			least, s.prices = bound, append(s.prices[:0], d.prices...)
 			s.Cap(bound + s.constant)
 		}
 	}

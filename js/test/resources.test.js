@@ -1,0 +1,165 @@
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { analyze, createAgent, decide, evaluate, marginals, serialize, solve, unroll } from "limid";
+import * as worker from "limid/worker";
+import { bridges } from "../../examples/bridges.js";
+import { play } from "../bench/support/play.js";
+import { command, run, scratch } from "./support.js";
+
+const quickly = { workLimit: 1e8 };
+const range = (count) => [...Array(count).keys()];
+const works = (count) => range(count).map((i) => `Work${i}`);
+const grades = (count, grade, suffix = "") =>
+  Object.fromEntries(range(count).map((i) => [`Grade${i}${suffix}`, grade(i)]));
+
+function assertAgrees(a, b) {
+  const [x, y] = [a.expectedUtility, b.mean ?? b.expectedUtility];
+  assert.ok(Math.abs(x - y) <= 4 * Math.hypot(a.standardError, b.standardError) + 1e-9, `${x} against ${y}`);
+}
+
+for (const settings of [
+  { count: 3, crew: 1, steps: 6 },
+  { count: 10, steps: 5, money: 12 },
+  { count: 16, crew: 3, money: 20 },
+  { count: 10, steps: "forever" },
+]) {
+  test(`a fleet of ${JSON.stringify(settings)} has its value when it is played, and keeps its limits`, async () => {
+    const model = { ...bridges(settings), discount: 0.8 };
+    const solution = await solve(model, quickly);
+    const strategy = JSON.parse(JSON.stringify(solution.strategy));
+    assertAgrees(solution, play(model, strategy, 200));
+    assertAgrees(solution, await evaluate(model, strategy, quickly));
+    assert.equal(solution.status, settings.count === 3 ? "optimal" : "feasible");
+    assert.ok(solution.gap < 0.2 * Math.abs(solution.upperBound));
+    const { price, used } = solution.resources.crew;
+    assert.ok(price >= 0 && used > 0 && used <= model.resources.crew.atMost + 1e-9);
+  });
+}
+
+test("the price of a crew is about what one more gains", async () => {
+  const [usual, more] = await Promise.all(
+    [3, 4].map((crew) => solve(bridges({ count: 24, crew }), { workLimit: 3e8 })),
+  );
+  const share = usual.resources.crew.price / (more.expectedUtility - usual.expectedUtility);
+  assert.ok(share > 0.7 && share < 1.3, `${share}`);
+});
+
+test("a long strategy stands under own names, and every way to play it agrees", async () => {
+  const { strategy } = await solve(bridges({ count: 20, crew: 3 }), quickly);
+  assert.deepEqual(Object.keys(strategy), works(20));
+  const [agent, single] = [createAgent(strategy), createAgent(strategy)];
+  for (const step of range(20)) {
+    const grade = (i) => ["good", "fair", "poor", "closed"][(i * i + step) % 4];
+    const seen = grades(20, grade);
+    const actions = decide(strategy, works(20), seen, { step });
+    assert.ok(actions.filter((action) => action !== "leave").length <= 3);
+    const byStep = works(20).map((name) => decide(strategy, `${name}_${step}`, grades(20, grade, `_${step}`)));
+    assert.deepEqual(byStep, actions);
+    assert.deepEqual(agent.decide(works(20), seen), actions);
+    assert.deepEqual(
+      works(20).map((name, i) => single.decide(name, i === 0 ? seen : {})),
+      actions,
+    );
+  }
+  assert.throws(
+    () =>
+      decide(
+        strategy,
+        "Work0",
+        grades(20, () => "poor"),
+      ),
+    /Give the step/,
+  );
+  assert.throws(() => decide(strategy, "Work0", { Grade0: "closed" }, { step: 0 }), /depends on Grade1_0/);
+  assert.throws(() => decide(strategy, "Work0", {}, { step: 20 }), /no points for step 20/);
+});
+
+test("a later entry replaces an action only with one that uses more, and a forbidden default gives way", async () => {
+  const actions = ["none", "small", "large"];
+  const uses = { ["__proto__"]: [0, 0.1, 0.2] };
+  const rule = (rank, points) => ({
+    observes: [],
+    actions,
+    scores: [{ observes: [], points }],
+    quota: { group: "all", atMost: { ["__proto__"]: 0.3 }, uses, rank, default: "none" },
+  });
+  const model = {
+    resources: { ["__proto__"]: { atMost: 0.3 } },
+    nodes: ["A", "B"].flatMap((name, i) => [
+      { name, type: "decision", states: actions, uses },
+      { name: `Gain${name}`, type: "utility", parents: [name], table: [0, 1, 2].map((k) => k * 3 ** i) },
+    ]),
+  };
+  for (const [a, b, expected] of [
+    [
+      [0, 9, 2],
+      [0, 5, 1],
+      ["large", "small"],
+    ],
+    [
+      [0, 1, 9],
+      [0, 2, 5],
+      ["large", "small"],
+    ],
+    [
+      [0, 0, 9],
+      [0, 0, 9],
+      ["large", "none"],
+    ],
+    [
+      [0, 0, 5],
+      [null, 0, 9],
+      ["none", "large"],
+    ],
+  ]) {
+    const strategy = { A: rule(0, a), B: rule(1, b) };
+    assert.deepEqual(decide(strategy, ["A", "B"]), expected);
+    const worth = actions.indexOf(expected[0]) + 3 * actions.indexOf(expected[1]);
+    assert.equal((await evaluate(model, strategy)).expectedUtility, worth);
+  }
+  assert.ok(Object.hasOwn((await solve(model)).resources, "__proto__"));
+});
+
+test("a fleet takes evidence, a start, criteria and workers, and is analysed", async () => {
+  const model = bridges({ count: 10, steps: 4 });
+  const usual = await solve(model, quickly);
+  const evidence = { Grade0_0: "closed", Work0_0: "rebuild", Work1_0: "patch" };
+  const given = await solve(model, { ...quickly, evidence });
+  const actions = decide(
+    given.strategy,
+    works(10),
+    grades(10, () => "closed"),
+    { step: 0 },
+  );
+  assert.deepEqual(actions, ["rebuild", "patch", ...Array(8).fill("leave")]);
+  assertAgrees(given, await evaluate(model, given.strategy, { ...quickly, evidence }));
+  await assert.rejects(solve(model, { evidence: { ...evidence, Work2_0: "patch" } }), /3 of crew, and the limit is 2/);
+
+  assertAgrees(usual, await solve(model, { workLimit: 1e7, start: usual.strategy }));
+  assertAgrees(usual, await solve(await unroll(model), quickly));
+  assertAgrees(usual, await worker.solve(model, { ...quickly, workers: 2 }));
+  const nodes = model.nodes.map((node) => (node.type === "utility" ? { ...node, criterion: "cost" } : node));
+  const doubled = await solve({ ...model, criteria: { cost: { weight: 2 } }, nodes }, quickly);
+  assertAgrees(usual, { mean: doubled.criteria.cost, standardError: doubled.standardErrors.criteria.cost });
+
+  const analysis = await analyze(model, { ...quickly, strategy: usual.strategy });
+  assertAgrees(usual, analysis);
+  assert.deepEqual(analysis.actionValues, {});
+  const busy = works(10).reduce((sum, name) => sum + 1 - analysis.marginals[`${name}_1`].leave, 0);
+  assert.ok(busy > 1 && busy <= 2 + 1e-9);
+  assert.equal((await marginals(model, { nodes: ["Grade0_0"] })).marginals.Grade0_0.good.toFixed(9), "0.400000000");
+  await assert.rejects(serialize(model, { format: "xdsl" }), /cannot limit what decisions use together/);
+});
+
+test("the command shows the priority list, and what one more crew is worth", () => {
+  const file = join(scratch(), "bridges.json");
+  writeFileSync(file, JSON.stringify(bridges({ count: 10, steps: 4 })));
+  for (const words of [["solve"], ["analyze"]]) {
+    const printed = run(process.execPath, [command, ...words, file, "--work-limit", "1e8"]);
+    assert.match(printed, /Priorities at step 0, within 2 crew/);
+    assert.match(printed, /Work\d_0 +Grade\d_0 = closed +rebuild +[\d.]+/);
+    assert.match(printed, /Use of crew +[\d.]+ on average. One more would gain about [\d.]+/);
+  }
+});
