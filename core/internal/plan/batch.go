@@ -223,7 +223,7 @@ func (batch *Batch) stage(strategies []model.Strategy, reads map[factor.Var]fact
 		withFindings = shape.WithFindings()
 	}
 	p.Steps = process.Lay(nodes, shape, discounts)
-	if err := p.Steps.Build(b.Unstoppable().Capped(buildingWork)); err != nil {
+	if err := p.Steps.Build(b.Unstoppable().Capped(min(max(b.Left()/4, buildingWork/10), buildingWork))); err != nil {
 		// A row that must not occur may be reached only by entries that are zero at every draw.
 		return nil, process.ErrTooWide
 	}
