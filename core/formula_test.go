@@ -182,8 +182,6 @@ func TestFormulasAgreeWithTheirTables(t *testing.T) {
 			checkError(t, err, model.InvalidModel, "none of the node's states")
 			refused++
 			continue
-		} else if wanted != nil && strings.Contains(wanted.Error(), "cannot be endless") {
-			continue
 		} else if wanted != nil || err != nil {
 			t.Fatalf("seed %d: as tables %v, in formulas %v", seed, wanted, err)
 		}

@@ -172,18 +172,20 @@ func TestAnEndlessModelAgreesWithALongOne(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 6))
 		m := anyRepeating(random, model.Forever)
 		m.Discount = new(0.5)
-		o, long := core.Options{Evidence: anyFindings(m, random)}, *m
+		o, long := core.Options{Evidence: anyFindings(m, random), WorkLimit: 5e6}, *m
 		got, err := core.Solve(t.Context(), m, o)
-		if failure, is := errors.AsType[*model.Error](err); is && (failure.Path == "steps" || failure.Code == model.ImpossibleEvidence || failure.Code == model.InvalidOption) {
+		if failure, is := errors.AsType[*model.Error](err); is && (failure.Path == "steps" || failure.Path == "recall" || failure.Code == model.ImpossibleEvidence || failure.Code == model.InvalidOption) {
 			continue
 		} else if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
-		solved++
+		if got.Status == core.Optimal {
+			solved++
+		}
 		long.Steps, long.Recall = 45, model.Full
 		written := must(model.Unroll(&long))
 		o.WorkLimit = 20_000_000
-		if want := solve(t, written, o); got.Status != core.Optimal || want.StandardError == 0 && got.UpperBound < want.ExpectedUtility-1e-9 {
+		if want := solve(t, written, o); want.StandardError == 0 && got.UpperBound < want.ExpectedUtility-1e-9 {
 			t.Fatalf("seed %d: %s under %v, but %v is reached", seed, got.Status, got.UpperBound, want.ExpectedUtility)
 		}
 		unfolded := must(model.Check(&long)).Unfolded(got.Strategy)
@@ -192,8 +194,8 @@ func TestAnEndlessModelAgreesWithALongOne(t *testing.T) {
 		}
 		checkUsable(t, seed, m, got, o)
 	}
-	if solved < 150 {
-		t.Errorf("only %d were solved", solved)
+	if solved < 220 {
+		t.Errorf("only %d were proven", solved)
 	}
 }
 

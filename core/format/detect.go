@@ -17,7 +17,7 @@ var (
 
 	openings = map[string]Format{
 		"{": JSON, "[": JSON,
-		"<bif": BIFXML, "<smile": XDSL, "<probmodelxml": PGMX,
+		"<bif": BIFXML, "<smile": XDSL, "<probmodelxml": PGMX, "<pomdpx": POMDPX,
 		"id": UAI, "limid": UAI, "bayes": UAI, "markov": UAI,
 		"bnet": DNE,
 		"net":  NET, "class": NET, "node": NET, "discrete": NET, "continuous": NET, "decision": NET, "utility": NET,

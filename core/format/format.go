@@ -14,6 +14,7 @@ import (
 	"limid/core/format/net"
 	"limid/core/format/pgmx"
 	"limid/core/format/pomdp"
+	"limid/core/format/pomdpx"
 	"limid/core/format/uai"
 	"limid/core/format/xdsl"
 	"limid/core/model"
@@ -33,10 +34,11 @@ const (
 	PGMX   Format = "pgmx"
 	POMDP  Format = "pomdp"
 	DPOMDP Format = "dpomdp"
+	POMDPX Format = "pomdpx"
 )
 
 var (
-	all      = []Format{JSON, UAI, BIFXML, XDSL, NET, DNE, PGMX, POMDP, DPOMDP}
+	all      = []Format{JSON, UAI, BIFXML, XDSL, NET, DNE, PGMX, POMDP, DPOMDP, POMDPX}
 	writable = []Format{JSON, UAI, BIFXML, XDSL, NET}
 )
 
@@ -57,9 +59,9 @@ type Options struct {
 	Format Format
 	// Recall overrides the file's or the format's own.
 	Recall model.Recall
-	// Horizon is the number of steps of a POMDP or DPOMDP, which needs one.
+	// Horizon is the number of steps of a POMDP, POMDPX or DPOMDP file. With none, the model is endless.
 	Horizon int
-	// Discount, from 0 to 1, overrides that of a POMDP or DPOMDP, and gives a temporal plate one.
+	// Discount, from 0 to 1, overrides that of such a file, and gives a temporal plate one.
 	Discount *float64
 	// Rescale takes every row of a JSON file that sums to within 0.01 of 1, as the other formats do.
 	Rescale bool
@@ -98,6 +100,8 @@ func Parse(files Files, options Options) (m *model.Model, err error) {
 		m, err = pgmx.Read(text, options.Horizon, options.Discount)
 	case POMDP, DPOMDP:
 		m, err = pomdp.Read(text, options.Horizon, options.Discount)
+	case POMDPX:
+		m, err = pomdpx.Read(text, options.Horizon, options.Discount)
 	default:
 		return nil, badOption("format", "Unknown format "+model.Quote(string(format))+". Use one of "+list(all)+".")
 	}

@@ -157,8 +157,8 @@ func TestPOMDPForms(t *testing.T) {
 		m := parseText(t, header+start+body)
 		wantTable(t, node(t, m, "state_0"), want...)
 		wantTable(t, node(t, m, "state_3"), append([]float64{1, 0, 0, 0, 1, 0}, want...)...)
-		if wantTable(t, node(t, m, "reward_2"), 0, -2, 0); !slices.Equal(node(t, m, "reward_2").Parents, []string{"state_3"}) {
-			t.Errorf("the last reward has the parents %v", node(t, m, "reward_2").Parents)
+		if wantTable(t, node(t, m, "reward_3"), 0, -2, 0); !slices.Equal(node(t, m, "reward_3").Parents, []string{"state_3"}) {
+			t.Errorf("the last reward has the parents %v", node(t, m, "reward_3").Parents)
 		}
 	}
 	mdp := parseText(t, "discount: 1 states: 2 actions: 2 T: * uniform R: 0 : 0 : * 1 R: 1 : 1 : * 1")
@@ -183,7 +183,7 @@ func TestOptions(t *testing.T) {
 	if m, err := format.Parse(sample(t, "orchard.net"), format.Options{Recall: model.Full}); err != nil || m.Recall != model.Full {
 		t.Errorf("got %v, %v", m, err)
 	}
-	for path, options := range map[string]format.Options{"horizon": {}, "recall": {Recall: "some"}, "format": {Format: "csv"}} {
+	for path, options := range map[string]format.Options{"horizon": {Horizon: -1}, "recall": {Recall: "some"}, "format": {Format: "csv"}} {
 		_, err := format.Parse(sample(t, "tiger.pomdp"), options)
 		if e := asError(t, err); e.Code != model.InvalidOption || e.Path != path {
 			t.Errorf("got %#v for a bad %s", e, path)

@@ -87,7 +87,7 @@ func TestARewardForTheOutcomeComesAtEveryStep(t *testing.T) {
 	// The tiger stays put for a listener, and an opener meets it by even odds.
 	for _, slice := range []string{`timeSlice="0"`, `timeSlice="1"`, ""} {
 		m := parse(t, sample(t, "tiger.pgmx", drawn, `<Variable name="Reward" `+slice+` /><Variable name="Tiger" timeSlice="1" />`, `"Reward" timeSlice="0" type`, `"Reward" `+slice+` type`))
-		if got := solve(t, m).ExpectedUtility; !near(got, -3) || !slices.Equal(node(t, m, "Reward_2").Parents, []string{"Tiger_3", "Act_2"}) {
+		if got := solve(t, m).ExpectedUtility; !near(got, -3) || !slices.Equal(node(t, m, "Reward_3").Parents, []string{"Tiger_3", "Act_2"}) {
 			t.Errorf("with %s got %v from %s", slice, got, model.AppendJSON(nil, m))
 		}
 	}

@@ -12,7 +12,10 @@ import (
 type Controller struct {
 	// After is the decision at whose node this one starts. Where it is empty, it starts at node 0.
 	After string
-	Reads []Read
+	// AfterPrevious puts that decision in the step before, so that a controller under an own name can go on for ever.
+	// It starts at node 0 where that step does not exist, or has a policy of its own that is no controller.
+	AfterPrevious bool
+	Reads         []Read
 }
 
 // A Read moves a controller on by some observations.
@@ -31,7 +34,13 @@ var (
 )
 
 func (d policyDecoder) controller(r *record) (Policy, *Error) {
-	p := Policy{Actions: d.actions, Controller: &Controller{After: r.text("after")}, Observes: d.observes(r)}
+	p := Policy{Actions: d.actions, Controller: &Controller{}, Observes: d.observes(r)}
+	if object, _ := r.values["after"].(map[string]any); len(object) == 1 {
+		p.Controller.After, p.Controller.AfterPrevious = object["previous"].(string)
+	}
+	if !p.Controller.AfterPrevious {
+		p.Controller.After = r.text("after")
+	}
 	for k, v := range r.list("reads") {
 		read := d.record(v, ".reads"+indexStep(k), "a read", readFields)
 		observes := d.observes(read)
@@ -86,15 +95,20 @@ func (c *Checked) checkController(name string, p Policy) *Error {
 }
 
 // checkChains checks that each of some well-formed controllers starts with the nodes of the one before it, and that none is its own past.
-func checkChains(s Strategy, names []string) *Error {
+func (c *Checked) checkChains(s Strategy, names []string) *Error {
 	// walks has the number, from 1, of the walk that first met each decision.
 	walks := map[string]int{}
 	for i, name := range names {
-		for ; s[name].Controller != nil && walks[name] == 0; name = s[name].Controller.After {
-			if err := checkStart(s, name); err != nil {
+		for s[name].Controller != nil && walks[name] == 0 {
+			if err := c.checkStart(s, name); err != nil {
 				return err
 			}
 			walks[name] = i + 1
+			if own := s[name].Controller; own.AfterPrevious {
+				name = ""
+			} else {
+				name = own.After
+			}
 		}
 		if walks[name] == i+1 {
 			return badPolicy(name, ".after", "the controller goes on from itself, by way of "+Label(s[name].Controller.After), ` Leave "after" out of the first of them.`)
@@ -103,11 +117,15 @@ func checkChains(s Strategy, names []string) *Error {
 	return nil
 }
 
-func checkStart(s Strategy, name string) *Error {
+func (c *Checked) checkStart(s Strategy, name string) *Error {
 	p, arriving, source := s[name], 1, `without "after" it starts at node 0`
+	own, _ := c.Locate(name)
 	if after := p.Controller.After; after != "" {
 		if s[after].Controller == nil {
 			return badPolicy(name, ".after", "the controller goes on from "+Quote(after)+", which has no controller in this strategy", " Give the whole chain.")
+		}
+		if at, _ := c.Locate(after); (at.Step == EveryStep) != (own.Step == EveryStep) || p.Controller.AfterPrevious && own.Step != EveryStep {
+			return badPolicy(name, ".after", "the controller goes on from "+Quote(after), " One under an own name goes on from an own name, and any other from a single decision.")
 		}
 		arriving = s[after].Nodes()
 		source = Label(after) + " has " + strconv.Itoa(arriving)
@@ -119,13 +137,46 @@ func checkStart(s Strategy, name string) *Error {
 	if nodes != arriving {
 		return badPolicy(name, steps, "the controller starts with "+count(nodes, "node")+", but "+source, " Give one entry for each node.")
 	}
+	// A controller under an own name that goes on from one step takes its nodes for the first of those under that decision's own name.
+	every := c.Written.Nodes[own.Node].Name
+	for i := 0; own.Step != EveryStep && s[every].Controller != nil && p.Nodes() > s[every].Nodes() && i < len(c.Written.Nodes); i++ {
+		next := c.Written.Nodes[i].Name
+		if follower := s[next].Controller; follower != nil && follower.After == every {
+			if _, hasOwn := s[StepName(next, int(own.Step)+int(truth(follower.AfterPrevious)))]; !hasOwn {
+				return badPolicy(name, ".choose", "the controller has more nodes than "+Label(next)+" can go on from", "")
+			}
+		}
+	}
 	return nil
+}
+
+// controllerAt is the controller of one step, from that under an own name whose observations are those of the step already.
+// It starts with just the nodes that the decision before it has there, and has at least one read.
+func (c *Checked) controllerAt(s Strategy, p Policy, step int) *Controller {
+	own, arriving := &Controller{Reads: slices.Clone(p.Controller.Reads)}, 1
+	if after := p.Controller.After; after != "" {
+		if p.Controller.AfterPrevious {
+			step--
+		}
+		before, hasOwn := s[StepName(after, step)]
+		if !hasOwn {
+			before = s[after]
+		}
+		if step >= c.Written.Nodes[c.written.Index[after]].FirstStep() && before.Controller != nil {
+			own.After, arriving = StepName(after, step), before.Nodes()
+		}
+	}
+	if len(own.Reads) == 0 {
+		own.Reads = []Read{{Next: counting(arriving)}}
+	}
+	own.Reads[0].Next = own.Reads[0].Next[:arriving*combinations(own.Reads[0].Observes)]
+	return own
 }
 
 func appendController(dst []byte, p Policy) []byte {
 	dst = append(dst, '{')
 	if after := p.Controller.After; after != "" {
-		dst = append(AppendJSONString(append(dst, `"after": `...), after), ", "...)
+		dst = append(AppendObserved(append(dst, `"after": `...), Variable{Name: after, Previous: p.Controller.AfterPrevious}), ", "...)
 	}
 	dst = appendList(append(dst, `"reads": `...), p.Controller.Reads, func(dst []byte, read Read) []byte {
 		dst = append(appendObserves(dst, read.Observes), `, "next": `...)

@@ -101,11 +101,16 @@ func tidy(x float64) float64 {
 
 // certainly is the table in which each row has one of some states.
 func certainly(states []int32, width int) ([]float64, *Sparse) {
-	counting := make([]int32, width+1)
-	for k := range counting {
-		counting[k] = int32(k)
+	starts := counting(width + 1)
+	return slices.Repeat([]float64{1}, width), &Sparse{Rows: states, Starts: starts, States: starts[:width]}
+}
+
+func counting(n int) []int32 {
+	numbers := make([]int32, n)
+	for k := range numbers {
+		numbers[k] = int32(k)
 	}
-	return slices.Repeat([]float64{1}, width), &Sparse{Rows: states, Starts: counting, States: counting[:width]}
+	return numbers
 }
 
 func (t *tabulation) probabilities() (table []float64, err *Error) {

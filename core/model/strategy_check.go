@@ -21,7 +21,7 @@ func (c *Checked) CheckStrategy(s Strategy) error {
 	if err := checkQuotas(s, names); err != nil {
 		return err
 	}
-	if err := checkChains(s, names); err != nil {
+	if err := c.checkChains(s, names); err != nil {
 		return err
 	}
 	return nil
@@ -73,9 +73,6 @@ func (c *Checked) checkPolicy(name string, p Policy) *Error {
 		return err
 	}
 	actions := c.Written.Nodes[at.Node].States
-	if at.Step == EveryStep && p.Controller != nil {
-		return badPolicy(name, "", "a controller cannot stand under a decision's own name", " Give it for each step.")
-	}
 	if !slices.Equal(p.Actions, actions) {
 		return badPolicy(name, ".actions", "the policy's actions are not the decision's states", listInOrder(actions))
 	}

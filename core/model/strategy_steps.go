@@ -27,6 +27,12 @@ func (p Policy) withVariables(rename func(Variable) (Variable, bool)) (_ Policy,
 			p.Rule.Scores[k].Observes = renamed(score.Observes)
 		}
 	}
+	if p.Controller != nil {
+		p.Controller = &Controller{p.Controller.After, p.Controller.AfterPrevious, slices.Clone(p.Controller.Reads)}
+		for k, read := range p.Controller.Reads {
+			p.Controller.Reads[k].Observes = renamed(read.Observes)
+		}
+	}
 	return p, ok
 }
 
@@ -62,6 +68,11 @@ func (c *Checked) AtEveryStep(p Policy, step int) (Policy, bool) {
 	if p.Rule != nil || p.Controller != nil {
 		return p, false
 	}
+	return c.InOwnNames(p, step)
+}
+
+// InOwnNames renames what the policy of a step observes. It gives false where that looks back more than one step.
+func (c *Checked) InOwnNames(p Policy, step int) (Policy, bool) {
 	return p.withVariables(c.ownNames(step))
 }
 
@@ -88,7 +99,7 @@ func (c *Checked) Unfolded(s Strategy) Strategy {
 	unfolded, cloned := s, false
 	for i := range c.Written.Nodes {
 		n := &c.Written.Nodes[i]
-		p, given := s[n.Name]
+		_, given := s[n.Name]
 		if at, _ := c.Locate(n.Name); !given || at.Step != EveryStep {
 			continue
 		}
@@ -97,24 +108,32 @@ func (c *Checked) Unfolded(s Strategy) Strategy {
 		}
 		delete(unfolded, n.Name)
 		for step := n.FirstStep(); step < c.Written.Steps; step++ {
-			name := StepName(n.Name, step)
-			if _, hasOwn := s[name]; hasOwn {
-				continue
-			}
-			if own, exists := c.AtStep(p, step); exists {
-				unfolded[name] = own
+			if own, exists := c.PolicyAt(s, StepName(n.Name, step)); exists {
+				unfolded[StepName(n.Name, step)] = own
 			}
 		}
 	}
 	return unfolded
 }
 
-// PolicyOf is the one that a strategy has for a decision, or for its step under the decision's own name.
-func (c *Checked) PolicyOf(s Strategy, name string) Policy {
-	p, hasOwn := s[name]
-	if at, isStep := c.written.locateStep(name); isStep && !hasOwn {
-		p, _ = c.AtStep(s[c.Written.Nodes[at.Node].Name], int(at.Step))
+// PolicyAt is the one that a checked strategy has for a decision, or for its step under the decision's own name.
+func (c *Checked) PolicyAt(s Strategy, name string) (p Policy, exists bool) {
+	at, isStep := c.written.locateStep(name)
+	if p, exists = s[name]; exists || !isStep {
+		return p, exists
 	}
+	if p, exists = s[c.Written.Nodes[at.Node].Name]; exists {
+		p, exists = c.AtStep(p, int(at.Step))
+	}
+	if exists && p.Controller != nil {
+		p.Controller = c.controllerAt(s, p, int(at.Step))
+	}
+	return p, exists
+}
+
+// PolicyOf is PolicyAt where there is one.
+func (c *Checked) PolicyOf(s Strategy, name string) Policy {
+	p, _ := c.PolicyAt(s, name)
 	return p
 }
 
@@ -213,7 +232,7 @@ func (c *Checked) Folded(s Strategy) Strategy {
 		at, isStep := c.written.locateStep(name)
 		p, folds := c.AtEveryStep(s[name], int(at.Step))
 		own := byNode[int(at.Node)]
-		if last := len(own) - 1; !isStep || !folds {
+		if last := len(own) - 1; !isStep || !folds || s[c.Written.Nodes[at.Node].Name].Controller != nil {
 			p = s[name]
 			p.SameAs = ""
 			rest[name] = p

@@ -60,6 +60,8 @@ type Options struct {
 	AnnealingCycles int
 	// Restarts is the number of climbs that the method of that name makes: 500 by default.
 	Restarts int
+	// MaxNodes is the most nodes of a controller. By default a strategy for an endless model stays under a megabyte.
+	MaxNodes int
 
 	// Slice says that this is one of several calls on the same problem, whose solutions go to Compiled.Merge.
 	Slice Slice

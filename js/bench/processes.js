@@ -66,6 +66,7 @@ function alone([builder, settings]) {
 async function besidePeer(builders, python) {
   const peer = spawn(python, [`${root}js/bench/support/mdp.py`], { stdio: ["pipe", "pipe", "inherit"] });
   const replies = createInterface({ input: peer.stdout })[Symbol.asyncIterator]();
+  /** @type {(string | number)[][]} */
   const rows = [];
   /**
    * @param {string} name

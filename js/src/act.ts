@@ -3,28 +3,50 @@
 import { LimidError } from "./error.js";
 import { risingStates } from "./numbers.js";
 import {
+  goesRound,
+  isController,
   malformed,
+  type NamedController,
   type NamedRule,
   needsStep,
   type OwnPolicy,
-  own,
+  policyAt,
   policyOf,
+  type Repeats,
   splitStep,
   stepSpelling,
 } from "./policy.js";
 import { type Bid, grant, startOf } from "./quota.js";
-import type { ControllerPolicy, Quota, RulePolicy, Strategy, Tree } from "./types.js";
+import type { Quota, RulePolicy, Strategy, Tree } from "./types.js";
 
 /** What has been seen so far. A number or a boolean stands for the state of that name. */
 export type Observations = Readonly<Record<string, string | number | boolean | undefined>>;
 
 export type Look = (name: string) => Observations[string];
 
+/** The nodes at which a controller may be. Where there are several, an observation is missing. */
+interface Place {
+  nodes: number[];
+  missing?: LimidError;
+}
+
 /** The node at which each controller decided, where the observations settled it. */
 export class Reached {
   readonly nodes = new Map<string, number>();
   /** The states that led there. */
   readonly read = new Map<string, string>();
+
+  /** The places of the last few steps of controllers under own names, which nothing changes any more. */
+  readonly played = new Map<string, Place>();
+  /** That of the last controller that decided. */
+  latest?: Place;
+
+  /** Lets the step after a decision go on from its place, and forgets the steps before the one before. */
+  commit(decision: string, step: number): void {
+    this.clear();
+    for (const name of this.played.keys()) if ((splitStep(name)?.step ?? 0) < step - 1) this.played.delete(name);
+    if (this.latest) this.played.set(decision, this.latest);
+  }
 
   /** Starts afresh if a state differs from the one that was read. */
   correct(name: string, state: Observations[string]): void {
@@ -61,25 +83,36 @@ export function act(
   throw malformed(decision, "this is no policy. Pass the strategy that solve returns");
 }
 
+/** A strategy does not say which nodes repeat, so the observations do. */
+export const repeatsIn =
+  (look: Look): Repeats =>
+  (node, step) =>
+    look(`${node}_${step}`) != null || look(node) == null;
+
 /** Follows every node that a missing observation leaves possible, so that it is an error only where the actions differ. */
 function runController(
   strategy: Strategy,
   decision: string,
-  policy: ControllerPolicy,
+  policy: NamedController,
   look: Look,
   reached: Reached,
 ): string {
-  const chain = new Map<string, ControllerPolicy>();
+  const chain = new Map<string, NamedController>();
   let from: string | undefined = decision;
-  while (from !== undefined && !reached.nodes.has(from)) {
-    const link = own(strategy, from) as ControllerPolicy | undefined;
-    if (!Array.isArray(link?.reads)) throw malformed(decision, `its chain needs a controller for ${from}`);
+  while (from !== undefined && !reached.nodes.has(from) && (from === decision || !reached.played.has(from))) {
+    const link: OwnPolicy | undefined = from === decision ? policy : policyAt(strategy, from, repeatsIn(look));
+    if (!isController(link) && goesRound(strategy, decision)) {
+      const message = `${decision}: its controller remembers the steps before. Play them in turn with createAgent.`;
+      throw new LimidError("invalid_option", message, { path: decision });
+    }
+    if (!isController(link)) throw malformed(decision, `its chain needs a controller for ${from}`);
     if (chain.has(from)) throw malformed(decision, `the controller of ${from} goes on from itself`);
     chain.set(from, link);
-    from = link.after ?? undefined;
+    from = link.after;
   }
-  let nodes = [from === undefined ? 0 : (reached.nodes.get(from) as number)];
-  let missing: LimidError | undefined;
+  const start = from === undefined ? undefined : reached.played.get(from);
+  let nodes = start?.nodes ?? [from === undefined ? 0 : (reached.nodes.get(from) as number)];
+  let missing = start?.missing;
   const advance = <Leaf>(observes: string[], trees: Tree<Leaf>[], kind: "number" | "string"): Leaf[] => {
     const found = new Set<Leaf>();
     const descend = (tree: Tree<Leaf> | undefined, depth: number): void => {
@@ -103,6 +136,7 @@ function runController(
     for (const read of reads) nodes = advance<number>(read?.observes, read?.next, "number");
     if (nodes.length === 1) reached.nodes.set(name, nodes[0]);
   }
+  reached.latest = { nodes, missing };
   const [action] = advance<string>(policy.observes, policy.choose, "string");
   if (missing) throw missing;
   return action;
@@ -162,12 +196,6 @@ function pointsOf(decision: string, rule: NamedRule, look: Look): number[] {
   }
   return totals;
 }
-
-/** A strategy does not say which nodes repeat, so the observations do. */
-export const repeatsIn =
-  (look: Look) =>
-  (node: string, step: number): boolean =>
-    look(`${node}_${step}`) != null || look(node) == null;
 
 function applyRule(strategy: Strategy, decision: string, rule: NamedRule, look: Look, grants: Grants): string {
   const { quota, actions } = rule;

@@ -4,7 +4,7 @@ import { act, type Grants, type Look, type Observations, Reached, repeatsIn } fr
 import type { ActionOf, ActionsOf, StepOptions } from "./decide.js";
 import type { NamesIn } from "./known-names.js";
 import type { SpeltFindings, Unless } from "./names.js";
-import { checkStep, policyAt, policyOf, splitStep, stepSpelling } from "./policy.js";
+import { checkStep, goesRound, policyAt, policyOf, splitStep, stepSpelling } from "./policy.js";
 import type { Observed, Policy, Strategy } from "./types.js";
 
 /** Plays a strategy through one run, and remembers what it has seen and done. */
@@ -57,6 +57,7 @@ class Run {
   /** What was given at each step. A strategy does not say which nodes repeat, so all are here too. */
   private readonly byStep = new Map<number, Seen>();
   private readonly reached = new Reached();
+  private readonly rounds = new Map<string, boolean>();
   private step = 0;
   private readonly decided = new Set<string>();
   /** The steps that some policy observes by name. */
@@ -101,6 +102,15 @@ class Run {
     const name = `${decision}_${step}`;
     if (this.has(name) || (!this.has(decision) && this.has(`${decision}_${step - 1}`))) {
       return act(strategy, name, policyOf(strategy, name), look, reached, grants);
+    }
+    // A controller under an own name goes on from step to step, and each step is read once.
+    const at = this.has(decision) ? { own: decision, step } : splitStep(decision);
+    if (at && goesRound(strategy, at.own, this.rounds)) {
+      const stepName = `${at.own}_${at.step}`;
+      reached.nodes.delete(stepName);
+      const action = act(strategy, stepName, policyAt(strategy, stepName, repeatsIn(look)), look, reached, grants);
+      reached.commit(stepName, at.step);
+      return action;
     }
     const policy = this.has(decision)
       ? policyOf(

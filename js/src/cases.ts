@@ -1,9 +1,9 @@
 // The rows of a strategy's policies that can occur while it is played.
 
-import { isController } from "./controllers.js";
+import { isCycle } from "./controllers.js";
 import { expandTables } from "./expand/tables.js";
 import { type Occurs, statesByNode } from "./leaves.js";
-import { own, policyAt } from "./policy.js";
+import { isController, own, policyAt, policyOf } from "./policy.js";
 import { possibleInputs, type Variable } from "./possible.js";
 import { NodeFinder, unrolledNodes } from "./steps.js";
 import type { ChanceNode, Evidence, Finding, GateNode, Model, Strategy, Tree } from "./types.js";
@@ -16,6 +16,8 @@ interface Named extends Variable {
   inputs: Named[];
   states: readonly string[];
 }
+
+const MOST_ROWS = 10_000;
 
 type Unrolled = Model["nodes"][number] & { source: Model["nodes"][number] };
 
@@ -35,7 +37,7 @@ export function casesOf(model: Model, strategy: Strategy, evidence: Evidence = {
   const ends = new Map<string, Named>();
   /** The node at which a controller decides. */
   const endOf = (decision?: string): Named => {
-    const policy = decision === undefined ? undefined : own(strategy, decision);
+    const policy = decision === undefined ? undefined : policyAt(strategy, decision, repeats);
     if (decision === undefined || !isController(policy)) return free(["0"]);
     if (!ends.has(decision)) ends.set(decision, free(numbers(policy.choose)));
     return ends.get(decision) as Named;
@@ -65,7 +67,31 @@ export function casesOf(model: Model, strategy: Strategy, evidence: Evidence = {
   // The findings come first, so that they narrow all else.
   const roots = [...Object.keys(evidence), ...nodes.filter(({ type }) => type === "decision").map(({ name }) => name)];
   const answers = possibleInputs(roots.flatMap((name) => variables.get(name) ?? []));
+  /** Says whether an observation can follow an action of the step before, in any state. */
+  const canFollow = (name: string, state: string, decision: string, action: string): boolean => {
+    const { table, previous = [], parents = [] } = (sources.find((node) => node.name === name) ?? {}) as ChanceNode;
+    const domains = [...previous, ...parents, name].map((node) => states.get(node) ?? []);
+    const lists = domains
+      .slice(0, -1)
+      .map((all, k) => (previous[k] === decision ? [all.indexOf(action)] : [...all.keys()]));
+    if (typeof table !== "object" || lists.reduce((rows, list) => rows * list.length, 1) > MOST_ROWS) return true;
+    const [canBe, own] = [inTable(table, domains), domains[lists.length].indexOf(state)];
+    const some = (seen: number[]): boolean =>
+      seen.length === lists.length ? canBe(seen, own) : lists[seen.length].some((next) => some([...seen, next]));
+    return some([]);
+  };
   const occursAt = (decision: string, read?: number): Occurs => {
+    const policy = read === 0 ? policyOf(strategy, decision) : undefined;
+    if (isController(policy) && isCycle(decision, policy)) {
+      const answers = new Map<string, boolean>();
+      return ([node, ...seen]) =>
+        seen.every((state, k) => {
+          const [action, name] = [String(policy.choose[Number(node)]), policy.reads[0].observes[k]];
+          const key = JSON.stringify([action, name, state]);
+          if (!answers.has(key)) answers.set(key, canFollow(name, state, decision, action));
+          return answers.get(key);
+        });
+    }
     const variable = read === undefined ? variables.get(decision) : readsOf.get(decision)?.[read];
     const isPossible = variable?.isWatched ? answers.get(variable) : undefined;
     if (!variable || !isPossible) return () => true;

@@ -2,8 +2,8 @@
 
 import type { Cases } from "./cases.js";
 import { leaves, type Occurs, PRUNED, type StatesByNode } from "./leaves.js";
-import { splitStep } from "./policy.js";
-import type { ControllerPolicy, Model, Policy, SharedPolicy, Strategy, Tree } from "./types.js";
+import { isController, type NamedController, previousName, splitStep } from "./policy.js";
+import type { Model, SharedPolicy, Strategy, Tree } from "./types.js";
 
 /** A note, or a table whose rows have what is seen and then what follows from it. */
 export type Part = string | { head: string[]; rows: [seen: string[], outcome: string[]][] };
@@ -11,16 +11,17 @@ export type Part = string | { head: string[]; rows: [seen: string[], outcome: st
 /** Tables that are cut short may differ further down. */
 export const isCut = (parts: Part[]): boolean => parts.some((part) => typeof part === "string" && part.startsWith("…"));
 
-export const isController = (policy?: Policy): policy is ControllerPolicy =>
-  Array.isArray((policy as ControllerPolicy | undefined)?.reads);
-
 /** Decisions that share a table or whose controllers differ only in the names of what they read, or one decision with any other policy. */
 export function foldSteps(strategy: Strategy, decisions: readonly string[]): string[][] {
   const groups = new Map<string, string[]>();
   for (const decision of decisions) {
     const policy = Object.hasOwn(strategy, decision) ? strategy[decision] : undefined;
     const key = isController(policy)
-      ? JSON.stringify([policy.after === undefined, policy.reads.map((read) => read?.next), policy.choose])
+      ? JSON.stringify([
+          typeof policy.after === "object" ? decision : policy.after === undefined,
+          policy.reads.map((read) => read?.next),
+          policy.choose,
+        ])
       : JSON.stringify((policy as SharedPolicy | undefined)?.sameAs ?? decision);
     if (!groups.has(key)) groups.set(key, []);
     groups.get(key)?.push(decision);
@@ -59,15 +60,24 @@ function spans(names: string[]): string[] {
   return texts;
 }
 
+/** Says whether a controller is one graph, whose nodes each have an action and lead on by what is seen at the next step. */
+export const isCycle = (decision: string, { after, reads, observes, choose }: NamedController): boolean =>
+  after === previousName(decision) &&
+  reads.length === 1 &&
+  observes.length === 0 &&
+  Array.isArray(choose) &&
+  Array.isArray(reads[0].next);
+
 /** Describes the first controller of a group of steps, with up to `most` rows in a table and about as many in its reads. */
 export function controllerParts(
   steps: string[],
-  { after, reads, observes, choose }: ControllerPolicy,
+  policy: NamedController,
   histories: (string | undefined)[],
   states: StatesByNode,
   cases: Cases,
   most: number,
 ): Part[] {
+  const { after, reads, observes, choose } = policy;
   let isPruned = false;
   const table = <Leaf>(
     head: string[],
@@ -86,6 +96,21 @@ export function controllerParts(
     }
     return [{ head, rows }, ...(hidden > 0 ? [`… and ${hidden} more rows`] : [])];
   };
+  if (isCycle(steps[0], policy)) {
+    const [{ observes: read, next }] = reads;
+    const parts = table(
+      ["Node", "Choose", `Then ${read[0] ?? ""}`, ...read.slice(1), "Next node"].filter((head) => head !== "Then "),
+      next,
+      read,
+      cases(steps, 0),
+      (node) => [String(node), String(choose[node])],
+    );
+    return [
+      "The first step is at node 0, unless it has a controller of its own.",
+      ...parts,
+      ...(isPruned ? [PRUNED] : []),
+    ];
+  }
   const parts: Part[] = [after === undefined ? "Start at node 0." : `Go on from the node of ${after}.`];
   let rows = 0;
   for (const [index, read] of reads.entries()) {
@@ -97,8 +122,12 @@ export function controllerParts(
     parts.push(...table(head, read.next, read.observes, cases(steps, index), (node) => [String(node)]));
     rows += 2 * read.next.length;
   }
-  const about = (node: number): string[] => [String(node), histories[node] ?? "only at other steps"];
-  parts.push(...table(["Node", "As after", ...observes, "Choose"], choose, observes, cases(steps), about));
+  const pasts = histories.length > 0 ? ["As after"] : [];
+  const about = (node: number): string[] => [
+    String(node),
+    ...pasts.map(() => histories[node] ?? "only at other steps"),
+  ];
+  parts.push(...table(["Node", ...pasts, ...observes, "Choose"], choose, observes, cases(steps), about));
   if (isPruned) parts.push(PRUNED);
   if (steps.length > 1) parts.push(`Likewise ${likewise(steps)}, by their nodes. The histories are for ${steps[0]}.`);
   return parts;

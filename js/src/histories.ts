@@ -1,9 +1,9 @@
 // What each node of a controller stands for: a few events, after which the controller is at that node and no other.
 
 import type { Cases } from "./cases.js";
-import { isController } from "./controllers.js";
 import { leaves, type Occurs, type StatesByNode } from "./leaves.js";
-import type { ControllerPolicy, Policy, Strategy, Tree } from "./types.js";
+import { goesRound, isController, type NamedController, type OwnPolicy, policyOf } from "./policy.js";
+import type { Strategy, Tree } from "./types.js";
 
 /** The last of some events. It is a state of a node, or else the number of the node at which a decision was taken. */
 interface History {
@@ -34,6 +34,7 @@ const then = (before: History | undefined, name: string, state: string): History
 
 /**
  * Returns a function that describes each node of a decision's controller, or gives undefined for one that is never reached.
+ * It describes none of a controller that goes round.
  * It follows sets of nodes through the chain, as in the subset construction, and keeps the shortest history of each.
  */
 export function nodeHistories(
@@ -42,11 +43,12 @@ export function nodeHistories(
   cases: Cases,
   spell = (name: string): string => name,
 ): (decision: string) => (string | undefined)[] {
-  const known = new Map<string, Clue[]>();
+  const [known, rounds] = [new Map<string, Clue[]>(), new Map<string, boolean>()];
   return (decision) => {
-    const pending = new Map<string, ControllerPolicy>();
+    if (goesRound(strategy, decision, rounds)) return [];
+    const pending = new Map<string, NamedController>();
     for (let name: string | undefined = decision; name !== undefined && !known.has(name) && !pending.has(name); ) {
-      const policy: Policy | undefined = strategy[name];
+      const policy: OwnPolicy | undefined = policyOf(strategy, name);
       if (!isController(policy)) break;
       pending.set(name, policy);
       name = policy.after;
@@ -54,11 +56,11 @@ export function nodeHistories(
     for (const [name, { after, reads }] of [...pending].reverse()) {
       const earlier = after === undefined ? undefined : known.get(after);
       let clues: Clue[] = [{ nodes: [0] }];
-      if (after !== undefined && earlier) clues = acted(earlier, after, strategy[after] as ControllerPolicy, states);
+      if (after !== undefined && earlier) clues = acted(earlier, after, strategy[after] as NamedController, states);
       for (const [index, read] of reads.entries()) clues = moved(clues, read, cases([name], index), states);
       known.set(name, clues);
     }
-    const labels = Array.from((strategy[decision] as ControllerPolicy).choose, (): string | undefined => undefined);
+    const labels = Array.from((strategy[decision] as NamedController).choose, (): string | undefined => undefined);
     for (const { nodes, history } of known.get(decision) ?? []) {
       if (nodes.length === 1) labels[nodes[0]] = inWords(history, spell);
     }
@@ -67,7 +69,7 @@ export function nodeHistories(
 }
 
 /** Adds what the action of a decision, or its node, tells. */
-function acted(clues: Clue[], decision: string, { observes, choose }: ControllerPolicy, states: StatesByNode): Clue[] {
+function acted(clues: Clue[], decision: string, { observes, choose }: NamedController, states: StatesByNode): Clue[] {
   const actions = Array.from(choose, (tree) => leaves(tree, observes, states, Infinity).rows.map(([, own]) => own));
   return shortest(
     clues.flatMap((clue): Clue[] => {
@@ -85,7 +87,7 @@ function acted(clues: Clue[], decision: string, { observes, choose }: Controller
 
 function moved(
   clues: Clue[],
-  { observes, next }: ControllerPolicy["reads"][number],
+  { observes, next }: NamedController["reads"][number],
   occurs: Occurs,
   states: StatesByNode,
 ): Clue[] {

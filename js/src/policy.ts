@@ -1,13 +1,14 @@
 // Finding a decision's policy in a strategy that nothing has checked.
 
 import { LimidError } from "./error.js";
-import type { ControllerPolicy, Observed, RulePolicy, Strategy, TablePolicy } from "./types.js";
+import type { ControllerPolicy, Observed, Policy, RulePolicy, Strategy, TablePolicy } from "./types.js";
 
 export type NamedTable = TablePolicy<string>;
 /** Under an own name, the other rules of its quota need the same spelling. */
 export type NamedRule = RulePolicy<string> & { spell?: Spelling };
+export type NamedController = ControllerPolicy<string>;
 /** A policy that holds its own table, and has one name for each observation. */
-export type OwnPolicy = NamedTable | NamedRule | ControllerPolicy;
+export type OwnPolicy = NamedTable | NamedRule | NamedController;
 
 export type Spelling = ((observed: Observed) => string) & { step?: number };
 /** Says whether a node has a name for each step. */
@@ -41,8 +42,13 @@ export function checkStep(decision: string, step?: number): number | undefined {
 /** The policy under a name, with the table that it shares, if any. */
 export function policyOf(strategy: Strategy, decision: string, spell: Spelling = ownSpelling): OwnPolicy | undefined {
   const policy = own(strategy, decision);
-  if (!Array.isArray(policy?.observes) || "reads" in policy) return policy as OwnPolicy;
+  if (!Array.isArray(policy?.observes)) return policy as OwnPolicy;
   const observes = policy.observes.map(spell);
+  if ("reads" in policy) {
+    if (!Array.isArray(policy.reads)) return policy as OwnPolicy;
+    const reads = policy.reads.map((read) => ({ ...read, observes: read?.observes?.map?.(spell) }));
+    return { ...policy, after: policy.after == null ? undefined : ownSpelling(policy.after), reads, observes };
+  }
   if ("scores" in policy && Array.isArray(policy.scores)) {
     const { step } = spell;
     const scores = policy.scores.map((score) => ({ ...score, observes: score.observes.map(spell) }));
@@ -65,7 +71,31 @@ export function policyOf(strategy: Strategy, decision: string, spell: Spelling =
 /** The same, but a step that has no policy gets that of its decision's own name. */
 export function policyAt(strategy: Strategy, decision: string, repeats: Repeats): OwnPolicy | undefined {
   const at = own(strategy, decision) === undefined ? splitStep(decision) : undefined;
-  return at ? policyOf(strategy, at.own, stepSpelling(at.step, repeats)) : policyOf(strategy, decision);
+  if (!at) return policyOf(strategy, decision);
+  const policy = policyOf(strategy, at.own, stepSpelling(at.step, repeats));
+  if (!isController(policy)) return policy;
+  // It starts at node 0 where the step before does not exist, or has a policy of its own that is no controller.
+  const { after } = strategy[at.own] as ControllerPolicy;
+  const name = after == null ? undefined : stepSpelling(at.step, () => true)(after);
+  const goesOn = name !== undefined && splitStep(name) && isController(own(strategy, name) ?? policy);
+  return { ...policy, after: goesOn ? name : undefined };
+}
+
+export const isController = <P extends Policy | OwnPolicy>(policy?: P): policy is Extract<P, { reads: unknown }> =>
+  Array.isArray((policy as ControllerPolicy | undefined)?.reads);
+
+/** Says whether a decision's controller goes on from that of an earlier step, and so stands under an own name. It keeps what it finds in `known`. */
+export function goesRound(strategy: Strategy, decision: string, known = new Map<string, boolean>()): boolean {
+  const met = new Set<string>();
+  let from: Observed | undefined = decision;
+  while (typeof from === "string" && !met.has(from) && !known.has(from)) {
+    met.add(from);
+    const policy: Policy | undefined = own(strategy, from);
+    from = isController(policy) ? policy.after : undefined;
+  }
+  const does = typeof from === "string" ? known.get(from) === true : from != null;
+  for (const name of met) known.set(name, does);
+  return does;
 }
 
 /** The table that all steps of a decision follow, in own names. It is an error if they differ, and undefined if there are none. */

@@ -287,12 +287,12 @@ export interface Quota {
 }
 
 /** A policy with memory: a graph whose node is all that is worth remembering. Nodes are numbered anew after each read. */
-export interface ControllerPolicy {
-  /** The decision at whose node this one starts. Without it, it starts at node 0. */
-  after?: string;
+export interface ControllerPolicy<Name = Observed> {
+  /** The decision at whose node this one starts, which may be of the step before. Without it, it starts at node 0. */
+  after?: Name;
   /** Each moves on by some observations. `next` has a tree for each node, whose leaves are the nodes that follow. */
-  reads: { observes: string[]; next: Tree<number>[] }[];
-  observes: string[];
+  reads: { observes: Name[]; next: Tree<number>[] }[];
+  observes: Name[];
   /** A tree for each node that the reads can end at. */
   choose: Tree<string>[];
 }
@@ -370,6 +370,8 @@ export interface SolveOptions extends Options {
   annealingCycles?: number;
   /** The number of climbs that the method `restarts` makes. */
   restarts?: number;
+  /** The most nodes of a controller. By default, a strategy for an endless model stays under 1 MB. */
+  maxNodes?: number;
 }
 
 export interface BoundOptions extends Options {
@@ -456,16 +458,16 @@ export interface UaiFiles<Content = string> {
 }
 
 export type WritableFormat = "json" | "uai" | "bifxml" | "xdsl" | "net";
-export type Format = WritableFormat | "dne" | "pgmx" | "pomdp" | "dpomdp";
+export type Format = WritableFormat | "dne" | "pgmx" | "pomdp" | "dpomdp" | "pomdpx";
 
 export interface ParseOptions {
   /** Read from the content unless given. */
   format?: Format;
   /** Overrides the format's own rule. */
   recall?: Recall;
-  /** The number of steps of a POMDP or DPOMDP, which needs one. */
+  /** The number of steps of a POMDP, POMDPX or DPOMDP file. Without it, the model has no end. */
   horizon?: number;
-  /** From 0 to 1. Overrides that of a POMDP or DPOMDP file. */
+  /** From 0 to 1. Overrides that of such a file. */
   discount?: number;
   /** Takes every row of a JSON file that sums to within 0.01 of 1, whatever its digits, and rescales it. */
   rescale?: boolean;

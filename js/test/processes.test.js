@@ -195,7 +195,8 @@ test("a count over many parents has an answer, and steps that do not fit are ref
   });
   const tie = parts.slice(350).reduce((chance, _, k) => (chance * (351 + k)) / (k + 1) / 4, 1);
   assertClose(expectedUtility, (1 + tie) / 2);
-  const hidden = { ...machine(), steps: 200_000, recall: "limited" };
-  hidden.nodes[1].parents = [];
-  await assert.rejects(solve(hidden), { code: "too_large", message: /written out.*memoryLimit/ });
+  await assert.rejects(solve({ ...machine(), steps: 200_000 }, { method: "greedy" }), {
+    code: "too_large",
+    message: /written out.*memoryLimit/,
+  });
 });

@@ -79,6 +79,7 @@ var common = map[string]func(*settings) Setter{
 	"iBound":          func(s *settings) Setter { return Whole(&s.IBound, 1, math.MaxInt32) },
 	"annealingOdds":   func(s *settings) Setter { return number(&s.AnnealingOdds, "a number above 0", positive) },
 	"annealingCycles": func(s *settings) Setter { return Whole(&s.AnnealingCycles, 1, math.MaxInt32) },
+	"maxNodes":        func(s *settings) Setter { return Whole(&s.MaxNodes, 1, math.MaxInt32) },
 	"restarts":        func(s *settings) Setter { return Whole(&s.Restarts, 1, math.MaxInt32) },
 }
 

@@ -142,11 +142,8 @@ func (r *reader) repeat(root *xmltree.Element, horizon int, discount *float64) {
 			scan.Refuse(e.Line, "", "discount rates", "Give the factor of one step as the option discount.")
 		}
 	}
-	if horizon == 0 {
-		scan.Throw(0, *draft.NeedHorizon())
-	}
 	r.placeUtilities()
 	r.copyActions()
 	r.Remember()
-	r.Repeat(horizon, *cmp.Or(discount, new(1.0)))
+	r.Repeat(cmp.Or(horizon, model.Forever), *cmp.Or(discount, new(1.0)))
 }

@@ -3,6 +3,7 @@
 package pomdp
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -12,7 +13,7 @@ import (
 	"limid/core/model"
 )
 
-// Read returns the checked model of a number of steps. The text is a DPOMDP
+// Read returns the checked model of a number of steps, or with none an endless one. The text is a DPOMDP
 // if it has "agents:". Step t, from 0, has the nodes state_t, observation_t
 // (but for step 0), action_t and reward_t; agent i's are action<i>_t and observation<i>_t.
 // A discount that is not nil overrides the file's.
@@ -21,15 +22,12 @@ func Read(text string, horizon int, discount *float64) (_ *model.Model, err erro
 	r := reader{Lexer: scan.NewLexer(text, 1, syntax), startLine: 1}
 	r.readHeader()
 	r.readEntries()
-	if horizon < 1 {
-		return nil, draft.NeedHorizon()
-	}
 	if discount != nil {
 		r.discount = *discount
 	}
 	r.addSlices()
 	r.Remember()
-	r.Repeat(horizon, r.discount)
+	r.Repeat(cmp.Or(horizon, model.Forever), r.discount)
 	return r.Finish(model.Full), nil
 }
 

@@ -66,7 +66,7 @@ func (l *builder) appendMoves(moves []Entry, row int32, from code) (_ []Entry, r
 				return nil, 0, false
 			}
 		}
-		moves, reward = append(moves, Entry{row, to, m.p}), reward+float64(m.p*l.middles[to].utility)
+		moves, reward = append(moves, Entry{From: row, To: to, P: m.p}), reward+float64(m.p*l.middles[to].utility)
 	}
 	l.Work += 80 * int64(len(l.scratch))
 	return moves, reward, reached != nil && l.Settle()

@@ -6,6 +6,7 @@ import (
 	"limid/core/internal/budget"
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
+	"limid/core/internal/kernel"
 )
 
 // A Step is some simultaneous decisions, or none, and then some observations, or none.
@@ -18,8 +19,9 @@ type Chain [][]*Stage
 type Stage struct {
 	// codes has that of each state.
 	codes []code
-	// Actions is by the joint state of the step's decisions.
+	// Actions is by the joint state of the step's decisions. In a Loop it has only those that are Allowed.
 	Actions []Action
+	Allowed []int32
 }
 
 // States is the number of the stage's states.
@@ -43,10 +45,7 @@ type Outcome struct {
 }
 
 // An Entry is one probability of a sparse matrix.
-type Entry struct {
-	From, To int32
-	P        float64
-}
+type Entry = kernel.Entry
 
 const (
 	// mostStates is the most states of all the stages of one layer. Beliefs over more are too slow to be of use.
@@ -111,24 +110,10 @@ func (l *builder) addOutcomes(a *Action, middle int32, ends []end) {
 			o = len(a.Outcomes)
 			a.Outcomes, l.outcomes[end.observed] = append(a.Outcomes, Outcome{Observed: int32(end.observed), Next: end.next}), o
 		}
-		a.Outcomes[o].Entries = append(a.Outcomes[o].Entries, Entry{middle, end.state, end.p})
+		a.Outcomes[o].Entries = append(a.Outcomes[o].Entries, Entry{From: middle, To: end.state, P: end.p})
 	}
 	l.bytes += 2 * entryBytes * float64(len(ends))
 	l.Work += 60 * int64(len(ends))
-}
-
-// Forward adds to the weights of a matrix's columns those of its rows, through its entries.
-func Forward(columns []float64, entries []Entry, rows []float64) {
-	for _, e := range entries {
-		columns[e.To] += float64(rows[e.From] * e.P)
-	}
-}
-
-// Backward adds to the values of a matrix's rows the expectation of those of its columns.
-func Backward(rows []float64, entries []Entry, columns []float64) {
-	for _, e := range entries {
-		rows[e.From] += float64(e.P * columns[e.To])
-	}
 }
 
 // EntryWork is the cost of one entry in either direction.

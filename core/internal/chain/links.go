@@ -43,7 +43,7 @@ func Links(d *diagram.Diagram, b *budget.Budget) []Link {
 			l.bytes += float64(3 * entryBytes * (1 + len(moves) - len(link.Moves)))
 			for ; ok && next.Middles < len(l.middles); next.Middles++ {
 				for _, e := range l.middles[next.Middles].ends {
-					next.Arrivals[e.observed] = append(next.Arrivals[e.observed], Entry{int32(next.Middles), e.state, e.p})
+					next.Arrivals[e.observed] = append(next.Arrivals[e.observed], Entry{From: int32(next.Middles), To: e.state, P: e.p})
 					l.bytes += 4 * entryBytes
 				}
 			}

@@ -27,6 +27,16 @@ type Read struct {
 // Nodes is the number of nodes at which the controller can decide.
 func (c *Controller) Nodes() int { return len(c.Actions) / c.Observes.Len() }
 
+// MostNodes is the most at which any of a strategy's controllers can decide.
+func (s Strategy) MostNodes() (most int) {
+	for _, policy := range s {
+		if policy.Controller != nil {
+			most = max(most, policy.Controller.Nodes())
+		}
+	}
+	return most
+}
+
 // HasControllers reports whether any policy is a controller.
 func (s Strategy) HasControllers() bool {
 	for _, policy := range s {

@@ -150,3 +150,18 @@ func TestExpAgreesWithTheLibrary(t *testing.T) {
 		}
 	}
 }
+
+func TestEntriesAgreeWithTheirTwins(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 5))
+	entries, x := make([]Entry, 50), make([]float64, 9)
+	for k := range entries {
+		entries[k], x[k%9] = Entry{random.Int32N(9), random.Int32N(9), random.Float64()}, random.NormFloat64()
+	}
+	got, want := make([]float64, 18), make([]float64, 18)
+	Forward(got, entries, x)
+	Backward(got[9:], entries, x)
+	forwardPlain(want, entries, x)
+	if backwardPlain(want[9:], entries, x); !slices.Equal(got, want) {
+		t.Errorf("%v, not %v", got, want)
+	}
+}

@@ -39,3 +39,11 @@ func product(m *Matrix, out, base []float64, rows []int32, x []float64) {
 }
 
 func sumProducts(registers []Register, code []int32) { sumProductsPlain(registers, code) }
+
+func forward(columns []float64, entries []Entry, rows []float64) {
+	forwardPlain(columns, entries, rows)
+}
+
+func backward(rows []float64, entries []Entry, columns []float64) {
+	backwardPlain(rows, entries, columns)
+}

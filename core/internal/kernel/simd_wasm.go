@@ -135,3 +135,9 @@ func product(m *Matrix, out, base []float64, rows []int32, x []float64)
 
 //go:noescape
 func sumProducts(registers []Register, code []int32)
+
+//go:noescape
+func forward(columns []float64, entries []Entry, rows []float64)
+
+//go:noescape
+func backward(rows []float64, entries []Entry, columns []float64)

@@ -44,3 +44,35 @@ func productPlain(m *Matrix, out, base []float64, rows []int32, x []float64) {
 		out[i] = even + odd
 	}
 }
+
+// An Entry is one number of a sparse matrix that is held as a list.
+type Entry struct {
+	From, To int32
+	P        float64
+}
+
+// Forward adds to the weights of a matrix's columns those of its rows, through its entries.
+func Forward(columns []float64, entries []Entry, rows []float64) {
+	if len(entries) > 0 {
+		forward(columns, entries, rows)
+	}
+}
+
+// Backward adds to the values of a matrix's rows the expectation of those of its columns.
+func Backward(rows []float64, entries []Entry, columns []float64) {
+	if len(entries) > 0 {
+		backward(rows, entries, columns)
+	}
+}
+
+func forwardPlain(columns []float64, entries []Entry, rows []float64) {
+	for _, e := range entries {
+		columns[e.To] += float64(e.P * rows[e.From])
+	}
+}
+
+func backwardPlain(rows []float64, entries []Entry, columns []float64) {
+	for _, e := range entries {
+		rows[e.From] += float64(e.P * columns[e.To])
+	}
+}

@@ -42,3 +42,26 @@ TEXT ·product(SB), NOSPLIT, $0-104
 		COUNT_DOWN(R6, 1); BrIf $0
 	End
 	RET
+
+// R1 walks the entries, of which R7 are left. Each adds to a cell of R0, which R3 points at, from one of R2.
+#define THROUGH_ENTRIES(out, in) \
+	MOVD entries_base+24(FP), R1; MOVD entries_len+32(FP), R7; \
+	Loop; \
+		Get R0; I64Load32U out(R1); I64Const $3; I64Shl; I64Add; Set R3; \
+		AT(R3); F64Load (R3); \
+		F64Load Entry_P(R1); AT(R2); I32Load in(R1); I32Const $3; I32Shl; I32Add; F64Load $0; F64Mul; \
+		F64Add; F64Store $0; \
+		ADVANCE(R1, Entry__size); \
+		COUNT_DOWN(R7, 1); BrIf $0; \
+	End; \
+	RET
+
+TEXT ·forward(SB), NOSPLIT, $0-72
+	MOVD columns_base+0(FP), R0
+	MOVD rows_base+48(FP), R2
+	THROUGH_ENTRIES(Entry_To, Entry_From)
+
+TEXT ·backward(SB), NOSPLIT, $0-72
+	MOVD rows_base+0(FP), R0
+	MOVD columns_base+48(FP), R2
+	THROUGH_ENTRIES(Entry_From, Entry_To)

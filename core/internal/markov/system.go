@@ -1,11 +1,11 @@
 package markov
 
 import (
-	"limid/core/internal/budget"
-	"limid/core/internal/kernel"
-	"math"
 	"math/bits"
 	"slices"
+
+	"limid/core/internal/budget"
+	"limid/core/internal/kernel"
 )
 
 // A system has the equations x = r + Qx of a chain that ends for certain. It solves them by elimination,
@@ -139,7 +139,7 @@ func (s *system) solve(given []float64, transposed bool) []float64 {
 }
 
 // sweep is one pass of Gauss and Seidel over diagonal·x = given + m·x, which solves it where m is triangular. A nil diagonal is all ones.
-func (s *system) sweep(m *kernel.Matrix, x, given, diagonal []float64, backward bool) bool {
+func (s *system) sweep(m *kernel.Matrix, x, given, diagonal []float64, backward bool) {
 	for k := range x {
 		i := k
 		if backward {
@@ -154,7 +154,7 @@ func (s *system) sweep(m *kernel.Matrix, x, given, diagonal []float64, backward 
 			x[i] /= diagonal[i]
 		}
 	}
-	return s.budget.Spend(int64(2*len(m.Values) + 8*len(x)))
+	s.budget.Spend(int64(2*len(m.Values) + 8*len(x)))
 }
 
 func transpose(m *kernel.Matrix) *kernel.Matrix {
@@ -176,57 +176,21 @@ func transpose(m *kernel.Matrix) *kernel.Matrix {
 	return t
 }
 
-// iterate replaces the given side by the solution, and reports whether that converged. It is BiCGSTAB
-// (van der Vorst 1992) on what a sweep of Gauss and Seidel changes, restarted for as long as that gains.
+// iterate replaces the given side by the solution, and reports whether that converged.
 func (s *system) iterate(given []float64, transposed bool) bool {
-	const rounding, restartAfter = 2e-15, 500
-	m, n := &s.moves, len(given)
+	m, x, zero := &s.moves, make([]float64, len(given)), make([]float64, len(given))
 	if transposed {
 		m = transpose(m)
 	}
-	vector := func() []float64 { return make([]float64, n) }
-	x, residual, direction, first, second, zero := vector(), vector(), vector(), vector(), vector(), vector()
-	// change sets out to what a sweep adds to a vector.
-	change := func(out, from, given []float64) bool {
-		copy(out, from)
-		ok := s.sweep(m, out, given, s.exits, transposed)
-		kernel.AddScaled(out, from, -1)
-		return ok && s.budget.Spend(12*int64(n))
-	}
-	size := func(v []float64) float64 { return max(slices.Max(v), -slices.Min(v)) }
-	for before := math.Inf(1); change(residual, x, given); {
-		now := size(residual)
-		if now <= rounding*size(x) || !(now < before/2) {
-			converged := now <= 10*rounding*size(x)
-			if converged {
-				copy(given, x)
-			}
-			return converged
+	converged := Iterate(x, 0, s.budget, func(x []float64, isHomogeneous bool) {
+		if isHomogeneous {
+			s.sweep(m, x, zero, s.exits, transposed)
+		} else {
+			s.sweep(m, x, given, s.exits, transposed)
 		}
-		shadow := slices.Clone(residual)
-		copy(direction, residual)
-		before = now
-		for i, rho := 0, kernel.Dot(shadow, residual); i < restartAfter && change(first, direction, zero); i++ {
-			alpha := -rho / kernel.Dot(shadow, first)
-			if !(math.Abs(alpha) < math.MaxFloat64) {
-				break
-			}
-			kernel.AddScaled(x, direction, alpha)
-			kernel.AddScaled(residual, first, alpha)
-			change(second, residual, zero)
-			omega := -kernel.Dot(second, residual) / kernel.Dot(second, second)
-			if !(math.Abs(omega) > 0) || size(residual) <= rounding/4*size(x) {
-				break
-			}
-			kernel.AddScaled(x, residual, omega)
-			kernel.AddScaled(residual, second, omega)
-			next := kernel.Dot(shadow, residual)
-			beta := next / rho * (alpha / omega)
-			for k, r := range residual {
-				direction[k] = r + float64(beta*(direction[k]+float64(omega*first[k])))
-			}
-			rho = next
-		}
+	})
+	if converged {
+		copy(given, x)
 	}
-	return false
+	return converged
 }

@@ -120,7 +120,7 @@ func (p *Problem) controllers(named model.Strategy, strategy diagram.Strategy) e
 		}
 		c.Observes, c.Actions = atKnown(given.Observes, given.Table)
 		strategy[decision], decisions = diagram.Policy{Controller: c}, append(decisions, decision)
-		if p.allowed[decision] != nil && p.given.Find(decision.ID) != nil {
+		if _, isTaken := p.Known[decision]; p.allowed[decision] != nil && !isTaken {
 			if err := p.checkAllowed(decision, diagram.Choosing(byNode(c.Observes, c.Actions), c.Actions), p.ownOrAll(decision)); err != nil {
 				return err
 			}

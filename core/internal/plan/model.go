@@ -90,19 +90,24 @@ func (m *Model) IsEndless() bool { return m.Written.Steps == model.Forever }
 
 // Whole is the model with every step written out. It claims the memory of that, and of the plans that a solve makes for each node.
 func (m *Model) Whole(b *budget.Budget) (*Model, error) {
-	// A node takes about nodeBytes from its name to its policy. The runtime's own memory has room for a few thousand.
-	const nodeBytes, freeBytes = 4000, 32 << 20
 	if m.IsEndless() {
 		return nil, &model.Error{Code: model.InvalidModel, Path: "steps", Message: `This function cannot take an endless model yet. Give "steps" a number (steps).`}
 	}
-	size := m.WholeSize()
-	if bytes := max(nodeBytes*size.Nodes+8*size.Held-freeBytes, 0); !b.Reserve(bytes) {
-		return nil, TooLarge(lean.Sprintf("With its %d nodes written out, the model", int64(size.Nodes)), bytes, b, "Raise memoryLimit, or use fewer steps or states.")
+	if bytes := m.WholeBytes(); !b.Reserve(bytes) {
+		return nil, TooLarge(lean.Sprintf("With its %d nodes written out, the model", int64(m.WholeSize().Nodes)), bytes, b, "Raise memoryLimit, or use fewer steps or states.")
 	}
 	if !m.IsOpening() {
 		return m, nil
 	}
 	return m.inOtherForm(m.Checked.Whole)
+}
+
+// WholeBytes is the memory that Whole claims.
+func (m *Model) WholeBytes() float64 {
+	// A node takes about nodeBytes from its name to its policy. The runtime's own memory has room for a few thousand.
+	const nodeBytes, freeBytes = 4000, 32 << 20
+	size := m.WholeSize()
+	return max(nodeBytes*size.Nodes+8*size.Held-freeBytes, 0)
 }
 
 // opening is nil for a model that has none.

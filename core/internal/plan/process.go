@@ -23,6 +23,8 @@ type Process struct {
 	Steps *process.Process
 	// LogLikelihood is that of the findings.
 	LogLikelihood float64
+	// Unseen, if set, names a part of the state that a decision does not see, though it may turn out not to need it.
+	Unseen error
 
 	// vars has the variable of each node of Steps, or the zero Var for one that the model lacks. places is the inverse.
 	vars []factor.Var
@@ -32,6 +34,11 @@ type Process struct {
 	// criteria has that of each column of the rewards, or -1 in a model that has none.
 	criteria []int
 	claimed  float64
+	// embeds is set where the given policies are part of the process: their decisions allow just one action.
+	embeds bool
+	// With a hidden state, the open decisions belong to agents, and each decision has what it reads.
+	agents []agent
+	reads  map[factor.Var]factor.Scope
 }
 
 // A Request says what a process is for.
@@ -47,17 +54,23 @@ type Request struct {
 	Nodes  []string
 	// IsOnlooker takes the findings as seen while Fixed is played.
 	IsOnlooker bool
+	// HasHiddenState asks for a process whose open decisions need not see its state.
+	HasHiddenState bool
 	// isCheck keeps only what tells whether a row of zeros or a faulty one can occur.
 	isCheck bool
 }
 
 // Unsuited says why a model is no process, or a request none for its process. Where the model can be written out, that is no error.
-type Unsuited struct{ Cause *model.Error }
+type Unsuited struct {
+	Cause *model.Error
+	// NeedsLoop is set where the cause is a hidden state, or a controller among the given policies.
+	NeedsLoop bool
+}
 
 func (u Unsuited) Error() string { return u.Cause.Message }
 
 func unsuited(code model.Code, path, format string, args ...any) error {
-	return Unsuited{&model.Error{Code: code, Path: path, Message: lean.Sprintf(format, args...)}}
+	return Unsuited{Cause: &model.Error{Code: code, Path: path, Message: lean.Sprintf(format, args...)}}
 }
 
 // IsTooWide reports whether an error says only that a process does not serve.
@@ -104,9 +117,15 @@ func (m *Model) Process(r Request, b *budget.Budget) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !r.IsValued && !r.HasHiddenState && (m.embeds(r.Fixed) || m.embeds(r.Other)) {
+		return nil, Unsuited{&model.Error{Code: model.InvalidModel, Path: "steps", Message: `To start from a controller or to fix one, an endless model needs a "discount" below 1 (steps).`}, true}
+	}
 	p := &Process{Problem: &Problem{Model: m, Findings: e.applied, Known: e.known}, places: map[factor.Var]int32{}}
 	if r.IsOnlooker {
 		p.Known = nil
+	}
+	if p.embeds = r.HasHiddenState || m.embeds(r.Fixed); r.HasHiddenState {
+		p.findAgents(r.Fixed)
 	}
 	nodes, discounts, err := p.nodes(e, r)
 	if err != nil {
@@ -120,7 +139,9 @@ func (m *Model) Process(r Request, b *budget.Budget) (*Process, error) {
 	if r.Traces {
 		shape.Detailed = shape.Span + 1
 	}
-	if p.Steps = process.Lay(nodes, shape, discounts); !r.IsValued {
+	if p.Steps = process.Lay(nodes, shape, discounts); r.HasHiddenState && !m.IsEndless() && !p.isNarrow() {
+		return nil, process.ErrTooWide
+	} else if !r.IsValued && !r.HasHiddenState {
 		if err := p.checkSight(r.Fixed); err != nil {
 			return nil, err
 		}
@@ -161,7 +182,13 @@ func (m *Model) forProcess(r Request) (*Model, error) {
 	}
 	span := max(opening.SpanFor(maps.Keys(r.Evidence)), opening.SpanFor(maps.Keys(r.Likelihoods)))
 	if m.IsEndless() {
-		span = max(span, opening.SpanFor(slices.Values(r.Nodes)), opening.SpanFor(maps.Keys(r.Fixed)), opening.SpanFor(maps.Keys(r.Other)))
+		span = max(span, opening.SpanFor(slices.Values(r.Nodes)), opening.SpanFor(maps.Keys(r.Other)))
+	}
+	if m.IsEndless() || r.HasHiddenState || m.embeds(r.Fixed) {
+		span = max(span, opening.SpanFor(maps.Keys(r.Fixed)))
+	}
+	if r.HasHiddenState && m.settlesLate() {
+		span = min(max(span, model.LeastSpan+1), m.Written.Steps)
 	}
 	return opening.withSpan(span)
 }
@@ -181,13 +208,13 @@ func (m *Model) withSpan(span int) (*Model, error) {
 // build takes the process that was kept, where that is the same. It charges the same work, so that a call does not depend on those before it.
 func (p *Process) build(b *budget.Budget) error {
 	kept, key, before := p.built, p.Steps.Key(), b.Spent()
-	if p.Steps.Detailed == 0 && kept.steps != nil && slices.Equal(key, kept.key) && kept.steps.Fits(b) {
+	if p.Steps.Detailed == 0 && !p.embeds && kept.steps != nil && slices.Equal(key, kept.key) && kept.steps.Fits(b) {
 		if p.Steps = kept.steps; !b.Spend(kept.work) {
 			return process.ErrTooWide
 		}
 	} else if err := p.Steps.Build(b); err != nil {
 		return p.explain(err)
-	} else if p.Steps.Detailed == 0 {
+	} else if p.Steps.Detailed == 0 && !p.embeds {
 		kept.steps, kept.key, kept.work = p.Steps, key, b.Spent()-before
 	}
 	if b.Reserve(p.Steps.Bytes) {
@@ -215,7 +242,7 @@ func (p *Process) explain(err error) error {
 func (p *Process) Release(b *budget.Budget) { b.ReleaseKept(p.claimed) }
 
 // checkSight refuses a process in which an open decision does not see the state. One that misses only the
-// actions of others may be able to work those out. In an endless model that goes for anything, so it reads all that it sees.
+// actions of others may be able to work those out. In an endless model that cannot be a loop, that goes for anything, so it reads all that it sees.
 func (p *Process) checkSight(fixed model.Strategy) error {
 	steps, isPartial := p.Steps, map[int32]bool{}
 	for _, l := range slices.Concat(steps.Segments...) {
@@ -226,8 +253,11 @@ func (p *Process) checkSight(fixed model.Strategy) error {
 			if !p.isHidden(l, v) || steps.Nodes[v].IsDecision {
 				continue
 			}
-			if isPartial[steps.Nodes[l.Node].Kind] = true; !p.IsEndless() && !p.canWorkOut(l, v) {
-				return p.hiddenState(l)
+			if isPartial[steps.Nodes[l.Node].Kind] = true; p.canWorkOut(l, v) {
+				continue
+			}
+			if p.Unseen = p.hiddenState(l); !p.IsEndless() || p.Written.Discount != nil && p.Recall != "" {
+				return p.Unseen
 			}
 		}
 	}
@@ -277,7 +307,8 @@ func (p *Process) hiddenState(l *process.Layer) error {
 			}
 		}
 	}
-	return unsuited(model.InvalidModel, "steps", `%s does not see %s, and a model with hidden state cannot be endless yet. Let it see that, or give "steps" a number (steps).`, model.Label(decision.Name), what)
+	const format = `%s does not see %s, and an endless model with hidden state needs a "discount" below 1. Give it one, or give "steps" a number (steps).`
+	return Unsuited{&model.Error{Code: model.InvalidModel, Path: "steps", Message: lean.Sprintf(format, model.Label(decision.Name), what)}, true}
 }
 
 func (m *Model) writtenNode(v factor.Var) *model.Node {

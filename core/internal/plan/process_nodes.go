@@ -17,6 +17,8 @@ type translation struct {
 	nodes []process.Node
 	// kinds numbers the nodes that one written node turns into, by that node and their role in it.
 	kinds map[[2]int]int32
+	// memories has the place of each controller's node.
+	memories map[factor.Var]int32
 }
 
 // The roles of the nodes that stand for a written one. The links of a gate count up from 1.
@@ -25,6 +27,8 @@ const (
 	rowNumber
 	finding
 	check
+	// The nodes of a controller after each of its reads count down from here.
+	firstRead
 )
 
 // nodes writes the opening, with its findings, as the nodes of a process. It also gives the discount of each column of their rewards.
@@ -32,7 +36,18 @@ func (p *Process) nodes(e *evidence, r Request) (nodes []process.Node, discounts
 	if slices.ContainsFunc(p.Parents, func(parents []int) bool { return len(parents) > process.MostHeld }) {
 		return nil, nil, process.ErrTooWide
 	}
-	t := translation{Process: p, kinds: map[[2]int]int32{}}
+	t := translation{Process: p, kinds: map[[2]int]int32{}, memories: map[factor.Var]int32{}}
+	for _, s := range []model.Strategy{r.Fixed, r.Other} {
+		if err := t.CheckStrategy(s); err != nil {
+			return nil, nil, err
+		}
+	}
+	var embedded diagram.Strategy
+	if p.embeds {
+		if embedded, err = p.embedded(r.Fixed); err != nil {
+			return nil, nil, err
+		}
+	}
 	for at := 0; at < len(p.Drawn.Nodes); at++ {
 		// The links of a gate come just before it.
 		links := 0
@@ -43,7 +58,7 @@ func (p *Process) nodes(e *evidence, r Request) (nodes []process.Node, discounts
 		for ; links > 0; at, links = at+1, links-1 {
 			t.addChance(&p.Drawn.Nodes[at], owner, 2*links)
 		}
-		if err := t.addNamed(&p.Drawn.Nodes[at], e, r); err != nil {
+		if err := t.addNamed(&p.Drawn.Nodes[at], e, r, embedded); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -102,19 +117,29 @@ func (p *Process) placesOf(scope factor.Scope) []int32 {
 	return places
 }
 
-func (t *translation) addNamed(n *diagram.Node, e *evidence, r Request) error {
+func (t *translation) addNamed(n *diagram.Node, e *evidence, r Request, embedded diagram.Strategy) error {
 	i, likelihood := int(n.ID), e.likelihoods[n.Var]
 	scope := factor.Scope{n.Var}
 	switch {
 	case !n.IsDecision():
 		t.addChance(n, i, itself)
 	case likelihood != nil && !r.IsOnlooker:
-		t.add(process.Node{States: []int32{int32(e.known[n.Var])}}, n.Var, i, itself)
+		if c := embedded[n.Var].Controller; c != nil {
+			t.remember(n.Var, c)
+		}
+		taken := process.Node{States: []int32{int32(e.known[n.Var])}}
+		if reads := t.placesOf(t.reads[n.Var]); len(reads) > 0 {
+			taken = process.Node{IsDecision: true, Observes: reads, Reads: reads}
+			t.embed(&taken, n.Var, diagram.Always(e.known[n.Var]))
+		}
+		t.add(taken, n.Var, i, itself)
 		shown := t.shownBy(n.Var, e)
 		scope, likelihood = shown.Scope, shown.Values
 	default:
-		decision := process.Node{IsDecision: true, Observes: t.placesOf(n.Parents)}
-		if allowed := t.allowed[n.Var]; allowed != nil {
+		decision := process.Node{IsDecision: true, Observes: t.placesOf(n.Parents), Reads: t.placesOf(t.reads[n.Var])}
+		if policy, isGiven := embedded[n.Var]; isGiven {
+			t.embed(&decision, n.Var, policy)
+		} else if allowed := t.allowed[n.Var]; allowed != nil {
 			decision.Parents, decision.Allowed = t.placesOf(allowed.Scope.Without(n.Var)), allowed.Values
 		}
 		t.add(decision, n.Var, i, itself)
@@ -191,10 +216,10 @@ func (t *translation) compressed(n *diagram.Node) compressed {
 func (t *translation) addReads(r Request) error {
 	reads := map[*model.Node][]model.Variable{}
 	for _, s := range []model.Strategy{r.Fixed, r.Other} {
-		if err := t.CheckStrategy(s); err != nil {
-			return err
-		}
 		for _, name := range lean.Keys(s) {
+			if t.embeds {
+				break
+			}
 			policy, err := t.relative(name, s[name])
 			if err != nil {
 				return err
@@ -243,7 +268,7 @@ func (m *Model) relative(name string, given model.Policy) (model.Policy, error) 
 		given, isTable = m.AtEveryStep(given, step)
 	}
 	if !isTable {
-		return given, unsuited(model.InvalidStrategy, "strategy["+model.Quote(name)+"]", "%s: in an endless model, a policy must be a table that looks back at most one step.", model.Label(name))
+		return given, unsuited(model.InvalidStrategy, "strategy["+model.Quote(name)+"]", "%s: in an endless model, a policy must be a controller, or a table that looks back at most one step.", model.Label(name))
 	}
 	return given, nil
 }

@@ -45,7 +45,9 @@ func (p *Process) Runs(given model.Strategy) (runs mdp.Strategy, err error) {
 			}
 			choices := make(process.Choices, len(segment))
 			for k, l := range segment {
-				if names[k] != "" && err == nil {
+				if names[k] != "" && p.embeds {
+					choices[k] = l.Starts[:l.States()]
+				} else if names[k] != "" && err == nil {
 					choices[k], err = p.choose(l, names[k], policies[k])
 				}
 			}
@@ -67,7 +69,9 @@ func (p *Process) policiesAt(segment process.Segment, step int, given model.Stra
 		if _, hasOwn := given[model.StepName(name, step)]; hasOwn && n.Repeats {
 			name = model.StepName(name, step)
 		}
-		if policy, exists := given[name]; exists {
+		if _, applies := p.PolicyAt(given, p.Nodes[p.vars[l.Node].ID].Name); applies && p.embeds {
+			names[k] = name
+		} else if policy, exists := given[name]; exists && !p.embeds {
 			policy, _ = p.relative(name, policy)
 			if _, applies := p.AtStep(policy, p.stepOf(p.vars[l.Node])); applies {
 				names[k], policies[k] = name, policy

@@ -16,11 +16,7 @@ func (p *Process) Build(b *budget.Budget) error {
 	layers := slices.Concat(p.Segments...)
 	end := &Layer{states: &index{}}
 	for k, l := range layers {
-		cells := 1.0
-		for _, i := range l.Held {
-			cells *= float64(p.Nodes[i].Size)
-		}
-		if cells > 1<<63 || p.isTooWide {
+		if p.Cells(l.Held) > 1<<63 || p.isTooWide {
 			return ErrTooWide
 		}
 		l.states, l.Starts, l.Rewards, l.next = &index{}, []int32{0}, make([][]float64, len(p.Discounts)), end

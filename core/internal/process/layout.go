@@ -171,3 +171,12 @@ func (p *Process) holdCycle() (held []int32) {
 	cycle[0].Held, last[0].Held = held, shifted(held, 1)
 	return held
 }
+
+// Cells counts the joint states of some variables.
+func (p *Process) Cells(variables []int32) float64 {
+	cells := 1.0
+	for _, i := range variables {
+		cells *= float64(p.Nodes[i].Size)
+	}
+	return cells
+}

@@ -1,10 +1,11 @@
 package process
 
 import (
-	"limid/core/internal/budget"
-	"limid/core/internal/kernel"
 	"math"
 	"slices"
+
+	"limid/core/internal/budget"
+	"limid/core/internal/kernel"
 )
 
 // Choices has, by layer of a segment, the entry that each state of a decision takes. It is nil for any other layer, and for a decision that is left open.
@@ -207,3 +208,6 @@ func (l *Layer) Forward(weights []float64, entries []int32) []float64 {
 	}
 	return after
 }
+
+// Rewards are those of the k-th layer, weighed.
+func (o *Operator) Rewards(k int) []float64 { return o.rewards[k] }

@@ -22,6 +22,8 @@ type Record struct {
 	Cramped bool
 	// Changed, if set, is called after each improvement.
 	Changed func()
+	// MostNodes, if set, is the most that a controller may have.
+	MostNodes int
 	// Unit is the diagram's.
 	Unit float64
 }
@@ -61,8 +63,11 @@ func (r *Record) Gap() float64 {
 
 // Offer keeps a strategy, which it builds only then, if its exact value is the best so far.
 func (r *Record) Offer(value float64, strategy func() diagram.Strategy) {
-	if value > r.Value {
-		r.Strategy, r.Value = strategy(), value
+	if !(value > r.Value) {
+		return
+	}
+	if s := strategy(); r.MostNodes == 0 || s.MostNodes() <= r.MostNodes {
+		r.Strategy, r.Value = s, value
 		r.notify()
 	}
 }

@@ -91,6 +91,7 @@ func (r *run) split(d *diagram.Diagram) (parts []*method.Part) {
 			p.Diagram = p.Diagram.Chained()
 		}
 		p.Record = record.New(p.Diagram)
+		p.MostNodes = r.MostNodes
 		if len(p.Diagram.Nodes) == 0 {
 			p.Settle(p.Bound)
 		}

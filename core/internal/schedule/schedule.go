@@ -28,6 +28,8 @@ type Job struct {
 	Tolerance float64
 	Seed      uint64
 	Slice     query.Slice
+	// MostNodes, if set, is the most that a controller may have.
+	MostNodes int
 	// Effort, if set, is the work of a job that has no limit. Only a proof by exact messages may take more.
 	Effort int64
 	// Progress, if set, is shown the totals after each change.

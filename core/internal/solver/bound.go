@@ -46,11 +46,15 @@ func Bound(ctx context.Context, m *plan.Model, o query.Options) (*query.Ceiling,
 }
 
 func (c *Call) bound(ctx context.Context) (*query.Ceiling, error) {
-	s, known, err := c.solveProcess(ctx)
+	s, done, err := c.solveProcess(ctx)
 	if err != nil {
 		return nil, err
-	} else if s != nil {
+	} else if done {
 		return CeilingOf(s), nil
+	}
+	known := math.Inf(1)
+	if s != nil {
+		known = s.UpperBound
 	}
 	p, err := c.Fixing(c.Options.Fixed, c.Budget)
 	if err != nil {

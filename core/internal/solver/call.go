@@ -24,6 +24,9 @@ type Call struct {
 	Budget  *budget.Budget
 	// Stop is the limit that has most held back a step of the call, if any has.
 	Stop query.Stop
+	// looping is the work that a model with steps has had as a loop.
+	looping  int64
+	reporter func(record.Claim)
 }
 
 // Note records why a step has ended.
@@ -116,12 +119,15 @@ func (c *Call) Completed(s model.Strategy) model.Strategy {
 
 func (c *Call) job() schedule.Job {
 	o := c.Options
-	job := schedule.Job{Tolerance: o.Tolerance, Seed: o.Seed, Slice: o.Slice}
+	job := schedule.Job{Tolerance: o.Tolerance, Seed: o.Seed, Slice: o.Slice, MostNodes: o.MaxNodes}
 	if o.TimeLimit == 0 && o.WorkLimit == 0 && o.Method != query.Exact {
-		job.Effort = query.DefaultWork
+		job.Effort = max(query.DefaultWork-c.looping, 1)
 	}
 	if o.OnProgress != nil {
-		job.Progress = c.progress()
+		if c.reporter == nil {
+			c.reporter = c.progress()
+		}
+		job.Progress = c.reporter
 	}
 	return job
 }

@@ -51,6 +51,7 @@ func check(o query.Options, methods []query.Method) error {
 		{"annealingOdds", o.AnnealingOdds},
 		{"annealingCycles", float64(o.AnnealingCycles)},
 		{"restarts", float64(o.Restarts)},
+		{"maxNodes", float64(o.MaxNodes)},
 	} {
 		if !(option.value >= 0) || math.IsInf(option.value, 1) {
 			return InvalidOption(option.name, "%s must be a finite number, and not negative.", option.name)

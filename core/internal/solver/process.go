@@ -22,29 +22,40 @@ import (
 //
 // A process gets only a part of the work where the whole is there to fall back on, since it is slow to show that its states are too many.
 func (c *Call) WithProcess(r plan.Request, use func(*plan.Process) error) (done bool, err error) {
-	const buildingShare = 0.25
-	try := func(b *budget.Budget) error {
-		r.Findings = c.OwnFindings()
-		p, err := c.Process(r, b)
-		if err != nil {
-			return err
-		}
-		defer p.Release(b)
-		return c.explainProcess(p, use(p))
-	}
 	// Marginals alone need no weights.
 	if err := c.RequireValues(); err != nil && !r.Traces {
 		return true, err
 	}
+	return c.fallBack(c.tryProcess(r, use, c.building()), r, use)
+}
+
+func (c *Call) building() *budget.Budget {
+	const buildingShare = 0.25
 	if c.IsEndless() {
-		err = try(c.Budget.Unstoppable())
-	} else if err = try(c.Budget.Unstoppable().Capped(int64(buildingShare * query.DefaultWork))); err != nil {
+		return c.Budget.Unstoppable()
+	}
+	return c.Budget.Unstoppable().Capped(int64(buildingShare * query.DefaultWork))
+}
+
+func (c *Call) tryProcess(r plan.Request, use func(*plan.Process) error, b *budget.Budget) error {
+	r.Findings = c.OwnFindings()
+	p, err := c.Process(r, b)
+	if err != nil {
+		return err
+	}
+	defer p.Release(b)
+	return c.explainProcess(p, use(p))
+}
+
+// fallBack is the rest of WithProcess, after a try that gave some error or none.
+func (c *Call) fallBack(err error, r plan.Request, use func(*plan.Process) error) (done bool, _ error) {
+	if err != nil && !c.IsEndless() {
 		whole := c.Enter()
 		if failure, is := errors.AsType[*model.Error](whole); !is || failure.Code != model.TooLarge {
 			return whole != nil, whole
 		}
 		if errors.Is(err, process.ErrTooWide) {
-			err = try(c.Budget.Unstoppable())
+			err = c.tryProcess(r, use, c.Budget.Unstoppable())
 		}
 		if _, isUnsuited := errors.AsType[plan.Unsuited](err); isUnsuited || errors.Is(err, process.ErrTooWide) {
 			err = whole
@@ -62,6 +73,8 @@ func (c *Call) explainProcess(p *plan.Process, err error) error {
 	failure := &model.Error{Code: model.InvalidModel, Path: "steps"}
 	loop, isLoop := errors.AsType[mdp.Loop](err)
 	switch {
+	case isLoop && p.Unseen != nil:
+		return p.Unseen
 	case isLoop:
 		does := "gains and loses in turn"
 		if gain := strconv.FormatFloat(math.Abs(loop.Gain), 'g', 4, 64); loop.Gain > 0 {
@@ -93,34 +106,45 @@ func ProblemOf(p *plan.Process, fixed mdp.Strategy) mdp.Problem {
 	return mdp.Problem{Process: p.Steps, Weights: p.Weights(-1), Average: p.Written.Average, Fixed: fixed}
 }
 
-// solveProcess gives no solution where the whole diagram is still to be solved. The call is then entered, with any bound and start that it has found.
-func (c *Call) solveProcess(ctx context.Context) (s *query.Solution, bound float64, err error) {
+// solveProcess reports whether its solution is the call's. Otherwise the call is entered for the methods
+// that work on the whole diagram, and any solution is one for them to beat.
+func (c *Call) solveProcess(ctx context.Context) (s *query.Solution, done bool, err error) {
 	o := c.Options
-	if bound = math.Inf(1); o.Method != query.Auto && o.Method != query.Exact {
+	if o.Method != query.Auto && o.Method != query.Exact {
 		if c.IsEndless() {
-			return nil, bound, InvalidOption("method", `The method "%s" cannot take an endless model. Use "auto" (method).`, string(o.Method))
+			return nil, false, InvalidOption("method", `The method "%s" cannot take an endless model. Use "auto" (method).`, string(o.Method))
 		}
-		return nil, bound, c.Enter()
+		return nil, false, c.Enter()
 	}
-	shares := false
-	done, err := c.WithProcess(plan.Request{Fixed: o.Fixed, Other: o.Start}, func(p *plan.Process) (err error) {
+	if err := c.RequireValues(); err != nil {
+		return nil, false, err
+	}
+	shares, request := false, plan.Request{Fixed: o.Fixed, Other: o.Start}
+	use := func(p *plan.Process) (err error) {
 		s, shares, err = c.solveIn(p)
 		return err
-	})
-	if err != nil && ctx.Err() != nil {
-		return nil, bound, context.Cause(ctx)
 	}
-	if err != nil || !done {
-		return nil, bound, err
+	err = c.tryProcess(request, use, c.building())
+	if unsuited, _ := errors.AsType[plan.Unsuited](err); unsuited.NeedsLoop {
+		if looped, isFinal, failure := c.solveHidden(err); isFinal || c.IsEndless() {
+			s, err = looped, failure
+		} else {
+			s = looped
+		}
+	}
+	if done, err = c.fallBack(err, request, use); err != nil && ctx.Err() != nil {
+		return nil, false, context.Cause(ctx)
+	} else if err != nil || !done {
+		return s, false, err
 	}
 	// A search of the whole diagram may improve a shared policy, or prove it, if there is work for some passes over that.
 	const passWork = 100
 	isOpen := shares && s.StoppedBy == query.ByConvergence && !c.isCloseEnough(s.ExpectedUtility, s.UpperBound)
 	if goesOn := isOpen && passWork*c.WholeSize().Entries <= float64(cmp.Or(c.job().Effort, c.Budget.Left())) && c.Enter() == nil; !goesOn {
-		return s, bound, nil
+		return s, true, nil
 	}
 	c.Options.Start = c.Unfolded(s.Strategy)
-	return nil, s.UpperBound, nil
+	return s, false, nil
 }
 
 func (c *Call) isCloseEnough(value, bound float64) bool {
@@ -253,7 +277,10 @@ func (c *Call) evaluateProcess(s model.Strategy, withBreakdown bool) (e query.Ev
 
 // ValueIn values a problem whose choices are all fixed.
 func (c *Call) ValueIn(problem mdp.Problem) (query.Estimate, error) {
-	b := c.valuing()
+	return c.valueWithin(problem, c.valuing())
+}
+
+func (c *Call) valueWithin(problem mdp.Problem, b *budget.Budget) (query.Estimate, error) {
 	value, err := problem.Solve(b)
 	if value.StandardError > 0 {
 		c.Note(cmp.Or(query.Stop(b.Stopped()), query.ByMemory))

@@ -13,6 +13,7 @@ import (
 	"limid/core/internal/plan"
 	"limid/core/internal/record"
 	"limid/core/internal/schedule"
+	"limid/core/model"
 	"limid/core/query"
 )
 
@@ -44,9 +45,9 @@ func solve(ctx context.Context, m *plan.Model, o query.Options, valueOnly, strat
 
 func (c *Call) solve(ctx context.Context, valueOnly, strategyFirst bool) (*query.Solution, error) {
 	m := c.Model
-	s, bound, err := c.solveProcess(ctx)
-	if s == nil && err == nil {
-		s, err = c.solveWhole(ctx, bound, valueOnly, strategyFirst)
+	s, done, err := c.solveProcess(ctx)
+	if !done && err == nil {
+		s, err = c.solveWhole(ctx, s, valueOnly, strategyFirst)
 		if err == nil && m.IsOpening() {
 			s.Strategy = c.Folded(s.Strategy)
 		}
@@ -56,14 +57,18 @@ func (c *Call) solve(ctx context.Context, valueOnly, strategyFirst bool) (*query
 	return s, err
 }
 
-// solveWhole works on the diagram with every step written out. It takes a bound that is known already.
-func (c *Call) solveWhole(ctx context.Context, bound float64, valueOnly, strategyFirst bool) (*query.Solution, error) {
+// solveWhole works on the diagram with every step written out. It may take a solution to beat.
+func (c *Call) solveWhole(ctx context.Context, rival *query.Solution, valueOnly, strategyFirst bool) (*query.Solution, error) {
 	o := c.Options
 	p, err := c.Fixing(o.Fixed, c.Budget)
 	if err != nil {
 		return nil, err
 	}
-	job, start := c.job(), record.Claim{Value: math.Inf(-1), Bound: bound}
+	job, start := c.job(), record.Claim{Value: math.Inf(-1), Bound: math.Inf(1)}
+	var inHand model.Strategy
+	if rival != nil {
+		start, inHand = record.Claim{Value: rival.ExpectedUtility, StandardError: rival.StandardError, Bound: rival.UpperBound}, rival.Strategy
+	}
 	valueOnly = valueOnly && o.Start == nil
 	job.Goal, job.Method = goalOf(c.Options)
 	job.ValueOnly, job.StrategyFirst = valueOnly, strategyFirst
@@ -77,11 +82,14 @@ func (c *Call) solveWhole(ctx context.Context, bound float64, valueOnly, strateg
 		}
 	}
 	if o.Start != nil {
-		var strategy diagram.Strategy
-		if start, strategy, err = c.valueOfStart(job); err != nil {
+		given, strategy, err := c.valueOfStart(job)
+		if err != nil {
 			return nil, err
 		}
-		start.Bound, job.Start = bound, p.Unconstrained(strategy)
+		if job.Start = p.Unconstrained(strategy); given.Assured() >= start.Assured()-record.Rounding(start.Value) {
+			given.Bound = start.Bound
+			start, inHand = given, c.Completed(o.Start)
+		}
 	}
 	in, err := p.Input(valueOnly, c.Budget)
 	if err != nil {
@@ -102,7 +110,7 @@ func (c *Call) solveWhole(ctx context.Context, bound float64, valueOnly, strateg
 	solution := &query.Solution{StoppedBy: cmp.Or(query.Stop(result.Stop), query.ByConvergence), Recall: c.recall(), Findings: c.Findings, Slice: result.Sliced}
 	Certify(solution, claim)
 	if best == 1 {
-		solution.Strategy = c.Completed(o.Start)
+		solution.Strategy = inHand
 	} else if !valueOnly {
 		solution.Strategy = p.Named(result.Strategy)
 	}

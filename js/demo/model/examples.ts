@@ -1,3 +1,4 @@
+import dialogue from "../../../examples/dialogue.json?raw";
 import inventory from "../../../examples/inventory.json?raw";
 import machine from "../../../examples/machine.json?raw";
 import oil from "../../../examples/oil.json?raw";
@@ -31,6 +32,7 @@ export const EXAMPLES: ({ name: string; text: string } & Partial<Settings>)[] = 
   { name: "Tiger", text: tiger, horizon: 3 },
   { name: "Long tiger", text: tiger, horizon: 40 },
   { name: "No end", text: machine },
+  { name: "Dialogue", text: dialogue },
   { name: "Formulas", text: inventory },
   { name: "Frontier", text: therapies },
   { name: "Budget", text: screening, constraints: '[{ "criterion": "cost", "atMost": 7500 }]' },

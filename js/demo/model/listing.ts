@@ -2,18 +2,10 @@
 
 import type { Evidence, Model, Strategy, Tree } from "limid";
 import { casesOf } from "../../src/cases.js";
-import {
-  controllerParts,
-  foldSteps,
-  headings,
-  isController,
-  isCut,
-  likewise,
-  type Part,
-} from "../../src/controllers.js";
+import { controllerParts, foldSteps, headings, isCut, likewise, type Part } from "../../src/controllers.js";
 import { nodeHistories } from "../../src/histories.js";
 import { leaves, type Occurs, PRUNED, type StatesByNode, statesByNode } from "../../src/leaves.js";
-import { type NamedRule, type NamedTable, type OwnPolicy, policyOf } from "../../src/policy.js";
+import { isController, type NamedRule, type NamedTable, type OwnPolicy, policyOf } from "../../src/policy.js";
 import { priorityLists } from "../../src/priorities.js";
 import { atSteps } from "../../src/report/outline.js";
 import { numericParts } from "../../src/rules.js";

@@ -182,7 +182,7 @@ async function open(files: File[]): Promise<void> {
       (thrown: LimidError) => thrown,
     );
     if (!error) load(text, { horizon: undefined });
-    else if (error.path === "horizon" || isTransient(error)) load(text);
+    else if (isTransient(error)) load(text);
     else if (needsRescale(error)) showNotice(refusal(error), ["Rescale rows", () => load(text, { rescale: true })]);
     else showNotice(refusal(error), ["Open it anyway", () => load(text)]);
   } catch (error) {

@@ -1,6 +1,6 @@
 // From a draft's text to its model.
 
-import type { LimidError, Model, parse } from "limid";
+import type { Model, parse } from "limid";
 import { isUnset } from "../../src/report/economics.js";
 import type { Draft } from "./draft.js";
 
@@ -8,11 +8,9 @@ import type { Draft } from "./draft.js";
 export type Parse = typeof parse;
 
 /** The POMDP steps count only for a text that has none. They may be left from another model. */
-export function writtenModel(read: Parse, { text, recall, rescale, horizon }: Draft): Promise<Model> {
-  return read(text, { recall, rescale }).catch((error: LimidError) => {
-    if (error.path !== "horizon" || horizon === undefined) throw error;
-    return read(text, { recall, rescale, horizon });
-  });
+export async function writtenModel(read: Parse, { text, recall, rescale, horizon }: Draft): Promise<Model> {
+  const model = await read(text, { recall, rescale });
+  return model.steps === "forever" && horizon !== undefined ? read(text, { recall, rescale, horizon }) : model;
 }
 
 /** The parameters that the text leaves without a value, as a file may its price. */

@@ -2,9 +2,8 @@
 
 import type { Analysis, Frontier, Ranking, Tornado, Trace, Uncertainty } from "../analysis-types.js";
 import { casesOf } from "../cases.js";
-import { isController } from "../controllers.js";
 import { leaves, statesByNode } from "../leaves.js";
-import { policyOf } from "../policy.js";
+import { isController, policyOf } from "../policy.js";
 import { standingsOf, type Trade } from "../report/economics.js";
 import { stopped } from "../report/figures.js";
 import type { Economics, Findings } from "../report/findings.js";

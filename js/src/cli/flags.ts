@@ -37,6 +37,7 @@ const SECTIONS: Record<string, Row[]> = {
     ["seed N", "number", OPTIMISING, ""],
     ["evidence NODE=STATE", "words", COMPUTING, "what has happened so far; may be repeated\nNODE=A,B is one of those, and NODE=A:0.8,B:0.2 gives likelihoods"],
     ["values NAME=NUMBER", "words", ALL, "override a parameter, or a list with NAME=[1,2]; may be repeated"],
+    ["max-nodes N", "number", SEARCHING, "the most nodes of a controller"],
     ["start FILE", "word", SEARCHING, "a strategy, in JSON, that the result is no worse than"],
     ["fixed FILE", "word", COMPUTING, "policies, in JSON, that stay as they are"],
     ["constraints JSON", "json", OPTIMISING, 'limits, such as [{"criterion": "cost", "atMost": 100}]'],
@@ -66,7 +67,7 @@ const SECTIONS: Record<string, Row[]> = {
   Reading: [
     ["format NAME", "word", ALL, "the input's format, if its content does not tell"],
     ["recall limited|full", "word", ALL, "override the format's rule of recall"],
-    ["horizon N", "number", ALL, "the number of steps of a POMDP, or of cycles of a Markov model"],
+    ["horizon N", "number", ALL, "the number of steps of a POMDP (by default no end), or of cycles"],
     ["discount X", "number", ALL, "override the discount of a POMDP or a Markov model"],
     ["rescale", "switch", ALL, "take any row of a JSON file that sums to within 0.01 of 1"],
     ["withdraw NODE", "words", ALL, "leave out a finding saved in the file; may be repeated"],

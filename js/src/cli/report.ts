@@ -2,10 +2,10 @@
 
 import type { Beliefs, Ranking } from "../analysis-types.js";
 import { casesOf } from "../cases.js";
-import { controllerParts, foldSteps, headings, isController, isCut, likewise, type Part } from "../controllers.js";
+import { controllerParts, foldSteps, headings, isCut, likewise, type Part } from "../controllers.js";
 import { nodeHistories } from "../histories.js";
 import { type Leaves, leaves, type Occurs, PRUNED, type StatesByNode, statesByNode } from "../leaves.js";
-import { type NamedRule, type NamedTable, type OwnPolicy, policyOf } from "../policy.js";
+import { isController, type NamedRule, type NamedTable, type OwnPolicy, policyOf } from "../policy.js";
 import { priorityLists, usageRows } from "../priorities.js";
 import { details, type Goal } from "../report/economics.js";
 import { ENDINGS, stopped, valueName } from "../report/figures.js";

@@ -1,13 +1,14 @@
 import { type Cases, casesOf } from "../cases.js";
-import { foldSteps, headings, isController, likewise } from "../controllers.js";
+import { foldSteps, headings, isCycle, likewise } from "../controllers.js";
 import { LimidError } from "../error.js";
 import { nodeHistories } from "../histories.js";
 import { type Occurs, type StatesByNode, statesByNode } from "../leaves.js";
-import { type OwnPolicy, policyAt } from "../policy.js";
+import { isController, type OwnPolicy, policyAt } from "../policy.js";
 import { actionText, gridOf, numericStates, ruleOf, spansText } from "../rules.js";
 import { NodeFinder, unrolledNodes } from "../steps.js";
 import type { Evidence, Model, ModelInput, Strategy, Tree } from "../types.js";
 import { nodesOf } from "./arguments.js";
+import { drawCycle } from "./cycle.js";
 import { type Drawn, drawHeatMap } from "./heat-map.js";
 import { drawShape, type Shape, shapeOf } from "./shapes.js";
 import { INK, label, type Markup, picture, px, shortener, some, tag, widthOf } from "./svg.js";
@@ -83,7 +84,11 @@ export function strategyDrawer(
     for (const steps of foldSteps(strategy, names)) {
       const policy = policyAt(strategy, steps[0], finder.repeats);
       const grid = gridOf(policy, states, cases(steps));
-      const drawn = grid ? drawHeatMap(steps[0], grid, short, MARGIN, top) : asTree(steps, policy, top);
+      let drawn: Drawn;
+      if (grid) drawn = drawHeatMap(steps[0], grid, short, MARGIN, top);
+      else if (isController(policy) && isCycle(steps[0], policy))
+        drawn = drawCycle(steps[0], policy, states, cases(steps, 0), short, MARGIN, top);
+      else drawn = asTree(steps, policy, top);
       for (const mark of drawn.marks) marks.push(mark);
       sentences.push(...drawn.sentences);
       [width, top] = [Math.max(width, drawn.right), drawn.bottom + ROW / 2];
@@ -181,7 +186,8 @@ function treeOf(
   if (reads.length !== 1) {
     const histories = historiesOf(decision);
     const branches = reached(choose, atChoice).map((node) => {
-      const caption = `as after ${histories[node] ?? "a history of another step"}`;
+      const caption =
+        histories.length > 0 ? `as after ${histories[node] ?? "a history of another step"}` : `node ${node}`;
       return { states: [caption], caption, twig: atNode(node) };
     });
     return fork("history", branches);

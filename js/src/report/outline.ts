@@ -1,9 +1,8 @@
 // Strategies in one line each, by the policies in which they differ.
 
 import { type Cases, casesOf } from "../cases.js";
-import { isController } from "../controllers.js";
 import { leaves, type StatesByNode, statesByNode } from "../leaves.js";
-import { policyOf, splitStep } from "../policy.js";
+import { isController, policyOf, splitStep } from "../policy.js";
 import { ruleLine, ruleOf } from "../rules.js";
 import type { Model, ModelNode, Strategy } from "../types.js";
 

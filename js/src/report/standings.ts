@@ -1,9 +1,8 @@
 // One number for each strategy, throughout a report's lists.
 
 import { casesOf } from "../cases.js";
-import { isController } from "../controllers.js";
 import { statesByNode } from "../leaves.js";
-import { policyOf } from "../policy.js";
+import { isController, policyOf } from "../policy.js";
 import { NodeFinder } from "../steps.js";
 import type { Model, Strategy, Tree } from "../types.js";
 import type { Economics } from "./findings.js";

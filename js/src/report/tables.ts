@@ -2,9 +2,9 @@
 
 import type { ActionRow, ActionValue, Analysis, Tornado } from "../analysis-types.js";
 import { casesOf } from "../cases.js";
-import { isController } from "../controllers.js";
 import { nodeHistories } from "../histories.js";
 import { statesByNode, statesIn } from "../leaves.js";
+import { isController } from "../policy.js";
 import { priorityLists, usageRows } from "../priorities.js";
 import { NodeFinder } from "../steps.js";
 import { decimal, estimate, findingText, measured, notation, parameterName, percent, range } from "../text.js";

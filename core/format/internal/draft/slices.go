@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -22,11 +23,6 @@ func (b *Builder) AddInSlice(line int, base string, time int, kind model.Type) *
 	n := b.Add(line, model.StepName(base, time), kind)
 	n.Slice = &Slice{base, time}
 	return n
-}
-
-// NeedHorizon is the error for a file that has slices and no number of steps.
-func NeedHorizon() *model.Error {
-	return &model.Error{Code: model.InvalidOption, Path: "horizon", Message: "A POMDP file does not say how many steps to plan for. Give a horizon of 1 or more."}
 }
 
 // A series is a node in both slices. Either may be nil.
@@ -69,6 +65,7 @@ func (t timeline) links(n *Node) []link {
 func (b *Builder) Repeat(steps int, discount float64) {
 	t := timeline{Builder: b, series: map[string]*series{}}
 	b.Discount = nil
+	b.payOnArrival(steps, discount)
 	for _, n := range b.Nodes {
 		if n.Slice != nil {
 			if t.series[n.Slice.Base] == nil {
@@ -99,10 +96,12 @@ func (b *Builder) Repeat(steps int, discount float64) {
 		if cells += cellsPerNode + len(n.Parents); t.discountOf(n, discount) != 1 {
 			cells += len(n.Table)
 		}
-		t.order, fits = append(t.order, n), fits && t.fits(n) && n.Discount == nil
+		if t.order, fits = append(t.order, n), fits && t.fits(n) && n.Discount == nil; !fits && steps == model.Forever {
+			n.Refuse("first steps that see less than the later ones, and utilities that look ahead, with no horizon", "Give a horizon.")
+		}
 	}
-	b.Spend(1, "Over "+strconv.Itoa(steps)+" steps", model.Times(steps, cells))
 	if !fits {
+		b.Spend(1, "Over "+strconv.Itoa(steps)+" steps", model.Times(steps, cells))
 		t.writeOut(steps, discount)
 		for k := range b.Criteria {
 			b.Criteria[k].Discount = nil
@@ -294,7 +293,7 @@ func (t timeline) followsDecision(n *Node, known map[*Node]bool, depth int) bool
 		scan.Descend(n.Line, depth)
 		known[n] = n.Type == model.Decision
 		for _, parent := range t.links(n) {
-			if parent.Slice != nil && parent.offset == 0 && t.followsDecision(t.series[parent.Slice.Base].at(1), known, depth+1) {
+			if parent.Slice != nil && parent.offset == 0 && t.followsDecision(cmp.Or(t.Named(model.StepName(parent.Slice.Base, 1)), parent.Node), known, depth+1) {
 				known[n] = true
 			}
 		}

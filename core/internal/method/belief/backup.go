@@ -12,7 +12,7 @@ import (
 // and the next belief. That lies in scratch space, which the next outcome overwrites.
 func (s *solver) successors(at *stage, a *chain.Action, belief []float64, visit func(outcome int, probability float64, next []float64)) {
 	middle := cleared(&s.middle, a.Middle)
-	chain.Forward(middle, a.Moves, belief)
+	kernel.Forward(middle, a.Moves, belief)
 	s.Work += int64(50 + chain.EntryWork*len(a.Moves))
 	for i := range a.Outcomes {
 		o := &a.Outcomes[i]
@@ -34,20 +34,31 @@ func (s *solver) successors(at *stage, a *chain.Action, belief []float64, visit 
 	}
 }
 
+// expect sets values to those of an action, from the values after each of its outcomes. It may leave out the rewards.
+func (s *solver) expect(values []float64, a *chain.Action, isHomogeneous bool, after func(outcome int) []float64) {
+	middle := cleared(&s.middle, a.Middle)
+	for k := range a.Outcomes {
+		kernel.Backward(middle, a.Outcomes[k].Entries, after(k))
+		s.Work += int64(15 + len(a.Outcomes[k].Entries))
+	}
+	if clear(values); !isHomogeneous {
+		copy(values, a.Rewards)
+	}
+	kernel.Backward(values, a.Moves, middle)
+	s.Work += int64(60 + 3*len(a.Moves)/2)
+}
+
 // newPlan values an action that some plans follow.
 func (s *solver) newPlan(at *stage, action int32, next []*plan) *plan {
-	a := &at.Actions[action]
-	middle := cleared(&s.middle, a.Middle)
-	for i, o := range a.Outcomes {
-		chain.Backward(middle, o.Entries, next[i].values)
-		s.Work += int64(10 + chain.EntryWork*len(o.Entries))
-	}
-	s.plans++
-	p := &plan{values: slices.Clone(a.Rewards), action: action, next: next, id: s.plans}
-	chain.Backward(p.values, a.Moves, middle)
-	s.Work += int64(400 + chain.EntryWork*len(a.Moves))
-	s.Bytes += float64(100 + 8*(len(p.values)+len(next)))
+	p := s.blankPlan(at, action, next)
+	s.expect(p.values, &at.Actions[action], false, func(k int) []float64 { return next[k].values })
 	return p
+}
+
+func (s *solver) blankPlan(at *stage, action int32, next []*plan) *plan {
+	s.plans++
+	s.Work, s.Bytes = s.Work+400, s.Bytes+float64(100+8*(at.States()+len(next)))
+	return &plan{at: at, values: make([]float64, at.States()), action: action, next: next, id: s.plans}
 }
 
 // newPoint starts from the bounds that a stage has at a belief.
@@ -56,16 +67,8 @@ func (s *solver) newPoint(at *stage, key uint64, belief []float64) *point {
 	p := &point{belief: numbers[:len(belief)], ceilings: numbers[len(belief):]}
 	copy(p.belief, belief)
 	p.best, p.lower = s.lowerAt(at, belief)
-	if s.aim == atBound {
+	if p.upper = s.informedAt(at, belief, p.ceilings); s.aim == atBound {
 		p.upper = s.upperAt(at, belief)
-	} else {
-		_, p.upper = s.best(&at.informedValues, belief, 0)
-	}
-	for action := range p.ceilings {
-		p.ceilings[action] = math.Inf(-1)
-	}
-	for i, action := range at.informedActions {
-		p.ceilings[action] = max(p.ceilings[action], s.sums[i])
 	}
 	at.points[key] = p
 	s.Work += 500
@@ -161,7 +164,7 @@ func (s *solver) planFor(at *stage, action int32, next []*plan) *plan {
 	for _, p := range next {
 		key = kernel.Hash(key, p.id)
 	}
-	if made := s.made[key]; made != nil && made.action == action && slices.Equal(made.next, next) {
+	if made := s.made[key]; made != nil && made.at == at && made.action == action && slices.Equal(made.next, next) {
 		return made
 	}
 	s.made[key] = s.newPlan(at, action, slices.Clone(next))

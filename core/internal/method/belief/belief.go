@@ -4,6 +4,8 @@
 // that separate it from the future. Each sweep goes forward to select the beliefs where most may be
 // gained, and back to tighten two bounds there (Walraven and Spaan 2019). The lower one is a set of
 // plans with their exact values, and so a controller. Where the two meet, that is proven optimal.
+//
+// The same sweeps serve a loop, whose stages come again. There the plans only guide a graph with cycles, which is valued by itself.
 package belief
 
 import (
@@ -42,6 +44,9 @@ func applies(p *method.Part, wantsPlayable bool) bool {
 type solver struct {
 	steps  []chain.Step
 	layers [][]*stage
+	// loop is set where the layers have no end. A sweep goes to some depth.
+	loop  *chain.Loop
+	depth int
 	scanner
 	random *rand.Rand
 	root   *point
@@ -56,8 +61,16 @@ type solver struct {
 	// The rest is scratch space.
 	middle, next, arena []float64
 	following, chosen   []*plan
+	visits              [][]visit
 	candidates          []candidate
 	places              map[placed]int
+}
+
+func newSolver(c chain.Chain, bytes float64, seed uint64, b *budget.Budget) (s *solver, widest int) {
+	layers, widest := layersOf(c)
+	s = &solver{layers: layers, scanner: newScanner(widest), random: rand.New(rand.NewPCG(seed, 0)), made: map[uint64]*plan{}, places: map[placed]int{}}
+	s.Budget, s.Bytes = b, bytes
+	return s, widest
 }
 
 func run(p *method.Part, b *budget.Budget) {
@@ -66,9 +79,8 @@ func run(p *method.Part, b *budget.Budget) {
 	if c == nil {
 		return
 	}
-	layers, widest := layersOf(c)
-	s := &solver{steps: steps, layers: layers, scanner: newScanner(widest), random: rand.New(rand.NewPCG(p.Random.Uint64(), 0)), made: map[uint64]*plan{}, places: map[placed]int{}}
-	s.Budget, s.Bytes = b, bytes
+	s, widest := newSolver(c, bytes, p.Random.Uint64(), b)
+	s.steps, s.depth = steps, len(c)-2
 	defer func() {
 		s.Release(0)
 		p.Cramped = p.Cramped || s.OutOfMemory
@@ -130,26 +142,52 @@ func (s *solver) sweep(width int) (whole, ok bool) {
 	if whole, ok = s.explore(width); !ok {
 		return false, false
 	}
-	for _, layer := range slices.Backward(s.layers) {
-		for _, at := range layer {
-			if len(at.selected) == 0 {
-				continue
+	for _, visits := range slices.Backward(s.visits) {
+		clear(s.made)
+		for _, v := range visits {
+			p := v.point
+			if !p.isSelected {
+				p.isSelected, v.at.selected, p.mass = true, append(v.at.selected, p), 0
 			}
-			clear(s.made)
-			for _, p := range at.selected {
-				if s.backUp(at, p); !s.Settle() {
-					return false, false
+			mass, upper := p.mass+v.mass, p.upper
+			p.mass = v.mass
+			s.backUp(v.at, p)
+			// The stages of a loop come again, so what is found counts at once.
+			if p.mass = mass; s.loop != nil {
+				if s.Work += v.at.addPlan(p.best); p.upper < upper && s.aim == atBound {
+					s.Work += v.at.addTeeth(p)
 				}
+				v.at.backups++
 			}
-			if s.aim == atBound {
-				s.backUpCorners(at)
-				s.Work += at.keepAnchors(s.sweeps)
+			if !s.Settle() {
+				return false, false
 			}
-			s.Work += at.keepPlans()
-			at.selected = at.selected[:0]
+		}
+		for _, v := range visits {
+			s.tidy(v.at)
 		}
 	}
 	return whole, true
+}
+
+// tidy has a stage choose the plans and the anchors to keep. In a loop it waits until that is worth the work.
+func (s *solver) tidy(at *stage) {
+	others := 8
+	if s.loop != nil {
+		others = len(at.plans) / 2
+	}
+	if len(at.selected) == 0 || s.loop != nil && at.backups < 8+len(at.anchors)/8 {
+		return
+	}
+	if s.aim == atBound || s.loop != nil {
+		s.backUpCorners(at)
+		s.Work += at.keepAnchors()
+	}
+	s.Work += at.keepPlans(others)
+	for _, p := range at.selected {
+		p.isSelected = false
+	}
+	at.selected, at.backups = at.selected[:0], 0
 }
 
 // forget makes room by dropping the points that nothing interpolates between. The plans stay.

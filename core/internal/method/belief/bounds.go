@@ -5,16 +5,18 @@ import (
 	"math"
 	"slices"
 
-	"limid/core/internal/budget"
 	"limid/core/internal/kernel"
 	"limid/internal/lean"
 )
 
 // A plan is an action with a plan for each of its outcomes: a node of a controller. Its values, by state, are exact.
 type plan struct {
+	at     *stage
 	values []float64
 	action int32
 	next   []*plan
+	// isKept is set while its stage looks through it.
+	isKept bool
 	// id tells it from all others. weight is that of the beliefs at which it has lately been the best.
 	id     uint64
 	weight float64
@@ -29,15 +31,17 @@ type point struct {
 	ceilings     []float64
 	// mass is how much of the current sweep goes through it.
 	mass float64
-	// sweep is the last that backed it up.
-	sweep int
+	// sweep is the last that backed it up. isSelected is set while it is among its stage's selected points.
+	sweep      int
+	isSelected bool
 }
 
 // bounds enclose a stage's value function, which is convex in the belief.
 type bounds struct {
 	points map[uint64]*point
-	// selected are the points of the current sweep.
+	// selected are the points that were backed up since the stage last chose what to keep.
 	selected []*point
+	backups  int
 
 	// The lower bound is the best of the plans.
 	plans      []*plan
@@ -47,68 +51,13 @@ type bounds struct {
 	informed        [][]float64
 	informedActions []int32
 	informedValues  vectors
+	// In a loop, the delayed bound may stand in for them.
+	delayed vectors
 	// The other is sawtooth interpolation between the corners, where the state is certain, and some points.
 	corners    []float64
 	nextCorner int
 	anchors    []*point
 	sawteeth   []tooth
-}
-
-// vectors holds the values of some vectors state by state, so that a belief's zeros cost nothing.
-type vectors struct {
-	values []float64
-	count  int
-}
-
-func (v *vectors) set(count, states int, of func(int) []float64) {
-	v.count, v.values = count, slices.Grow(v.values[:0], count*states)[:count*states]
-	for i := range count {
-		for state, value := range of(i) {
-			v.values[state*count+i] = value
-		}
-	}
-}
-
-// A scanner has the scratch space for finding the best vector at one belief.
-type scanner struct {
-	// The three lists have room for any stage's states. They are the rows of a kernel's block.
-	zeros, starts, states []int32
-	sums                  []float64
-	budget.Account
-}
-
-func newScanner(states int) scanner {
-	return scanner{zeros: make([]int32, states), starts: make([]int32, states), states: make([]int32, states)}
-}
-
-// cleared is some zeros in a buffer. It stores the buffer only if that grows, since each store of a pointer costs the collector.
-func cleared(buffer *[]float64, length int) []float64 {
-	if length > len(*buffer) {
-		*buffer = make([]float64, 2*length)
-	}
-	clear((*buffer)[:length])
-	return (*buffer)[:length]
-}
-
-// best looks only at the states with more than a given probability.
-func (s *scanner) best(v *vectors, belief []float64, negligible float64) (best int, value float64) {
-	starts, states, rows := s.starts, s.states, 0
-	for state, p := range belief {
-		if p > negligible {
-			starts[rows], states[rows] = int32(state*v.count), int32(state)
-			rows++
-		}
-	}
-	sums := cleared(&s.sums, v.count)
-	kernel.MulAdd(&kernel.Block{Rows: [3][]int32{s.zeros[:rows], starts[:rows], states[:rows]}, Step: [3]int{1, 1, 0}, N: v.count}, sums, v.values, belief)
-	value = sums[0]
-	for i, sum := range sums {
-		if sum > value {
-			best, value = i, sum
-		}
-	}
-	s.Work += int64(60 + 2*len(belief) + rows*(8+v.count/3) + v.count)
-	return best, value
 }
 
 // lowerAt finds a good plan for a belief, and its value there.
@@ -134,9 +83,24 @@ type tooth struct {
 	depth       float64
 }
 
+// informedAt is the informed bound at a belief. It also gives that of each action, if there are ceilings to fill.
+func (s *scanner) informedAt(at *stage, belief, ceilings []float64) float64 {
+	if at.delayed.count > 0 {
+		return s.delayedOf(at, s.scan(&at.delayed, belief, 0), ceilings)
+	}
+	_, upper := s.best(&at.informedValues, belief, 0)
+	for action := range ceilings {
+		ceilings[action] = math.Inf(-1)
+	}
+	for i := 0; ceilings != nil && i < len(at.informedActions); i++ {
+		ceilings[at.informedActions[i]] = max(ceilings[at.informedActions[i]], s.sums[i])
+	}
+	return upper
+}
+
 // upperAt is a value that no plan exceeds at a belief.
 func (s *scanner) upperAt(at *stage, belief []float64) float64 {
-	_, informed := s.best(&at.informedValues, belief, 0)
+	informed := s.informedAt(at, belief, nil)
 	if len(at.sawteeth) == 0 {
 		return informed
 	}
@@ -144,6 +108,7 @@ func (s *scanner) upperAt(at *stage, belief []float64) float64 {
 	deepest, teeth, looks := max(corners-informed, 0), at.sawteeth, 0
 	for len(teeth) > 0 {
 		own, depth := teeth[:teeth[0].left], math.MaxFloat64
+		looks += 2
 		for i := 0; i < len(own) && depth > deepest; i++ {
 			if reach := belief[own[i].state] * own[i].depth; reach < depth {
 				depth = reach
@@ -154,7 +119,7 @@ func (s *scanner) upperAt(at *stage, belief []float64) float64 {
 			deepest = depth
 		}
 	}
-	s.Work += int64(40 + 2*looks + 4*len(at.anchors))
+	s.Work += int64(40 + 2*looks)
 	// The difference may have lost digits.
 	return min(informed, corners-deepest+0x1p-50*deepest)
 }
@@ -187,8 +152,8 @@ func keyOf(belief []float64) (key uint64) {
 // A stage with many states may have twice the plans, since its beliefs differ more.
 const mostPlans, mostAnchors = 256, 1024
 
-// keepPlans has the stage look through the plans of its selected points, and through those that have lately been of use.
-func (at *stage) keepPlans() (work int64) {
+// keepPlans has the stage look through the plans of its selected points, and through up to some others that have lately been of use.
+func (at *stage) keepPlans(others int) (work int64) {
 	const fading = 0.25
 	for _, p := range at.plans {
 		p.weight *= fading
@@ -199,40 +164,59 @@ func (at *stage) keepPlans() (work int64) {
 	}
 	lean.Sort(at.plans, func(a, b *plan) int { return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(b.id, a.id)) })
 	at.plans = slices.Compact(at.plans)
-	kept := min(len(at.plans), min(max(mostPlans, at.States()), 2*mostPlans), len(at.Actions)+3*len(at.selected)/2+8)
+	kept := min(len(at.plans), min(max(mostPlans, at.States()), 2*mostPlans), len(at.Actions)+3*len(at.selected)/2+others)
+	for k, p := range at.plans {
+		p.isKept = k < kept
+	}
 	clear(at.plans[kept:])
 	at.plans = at.plans[:kept]
 	at.planValues.set(kept, at.States(), func(i int) []float64 { return at.plans[i].values })
 	return int64(300 + 300*len(at.selected) + kept*(100+3*at.States()))
 }
 
+// addPlan has the stage look through one more.
+func (at *stage) addPlan(p *plan) (work int64) {
+	if p.isKept {
+		return 0
+	}
+	p.isKept, at.plans = true, append(at.plans, p)
+	at.planValues.add(p.values)
+	return int64(100 + 6*at.States())
+}
+
 // keepAnchors interpolates between the selected points with the most mass, and then those of earlier sweeps.
-func (at *stage) keepAnchors(sweep int) (work int64) {
+func (at *stage) keepAnchors() (work int64) {
 	fresh := slices.Clone(at.selected)
 	lean.Sort(fresh, func(a, b *point) int { return cmp.Compare(b.mass, a.mass) })
-	at.anchors = append(fresh, slices.DeleteFunc(at.anchors, func(p *point) bool { return p.sweep == sweep })...)
+	at.anchors = append(fresh, slices.DeleteFunc(at.anchors, func(p *point) bool { return p.isSelected })...)
 	at.anchors, at.sawteeth = slices.Clip(at.anchors[:min(len(at.anchors), mostAnchors)]), at.sawteeth[:0]
 	for _, p := range at.anchors {
-		depth, first := kernel.Dot(p.belief, at.corners)-p.upper, len(at.sawteeth)
-		for state, q := range p.belief {
-			if q > 0 && depth > 0 {
-				at.sawteeth = append(at.sawteeth, tooth{state: int32(state), depth: min(depth/q, math.MaxFloat64)})
-			}
-		}
-		own := at.sawteeth[first:]
-		// Most anchors are ruled out by their likeliest few states.
-		for k := range min(len(own), 4) {
-			least := k
-			for i := k; i < len(own); i++ {
-				if own[i].depth < own[least].depth {
-					least = i
-				}
-			}
-			own[k], own[least] = own[least], own[k]
-		}
-		if len(own) > 0 {
-			own[0].left = int32(len(own))
+		work += at.addTeeth(p)
+	}
+	return work + int64(200*len(fresh))
+}
+
+// addTeeth has the stage interpolate through one more point, for as long as its corners stay as they are.
+func (at *stage) addTeeth(p *point) (work int64) {
+	depth, first := kernel.Dot(p.belief, at.corners)-p.upper, len(at.sawteeth)
+	for state, q := range p.belief {
+		if q > 0 && depth > 0 {
+			at.sawteeth = append(at.sawteeth, tooth{state: int32(state), depth: min(depth/q, math.MaxFloat64)})
 		}
 	}
-	return int64(200*len(fresh) + len(at.anchors)*(80+4*at.States()) + 12*len(at.sawteeth))
+	own := at.sawteeth[first:]
+	// Most anchors are ruled out by their likeliest few states.
+	for k := range min(len(own), 4) {
+		least := k
+		for i := k; i < len(own); i++ {
+			if own[i].depth < own[least].depth {
+				least = i
+			}
+		}
+		own[k], own[least] = own[least], own[k]
+	}
+	if len(own) > 0 {
+		own[0].left = int32(len(own))
+	}
+	return int64(80 + 4*at.States() + 12*len(own))
 }

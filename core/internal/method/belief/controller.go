@@ -8,8 +8,8 @@ import (
 	"limid/core/internal/factor"
 )
 
-// A node is a plan of a controller, with its successors by their numbers in the next layer.
-type node struct {
+// A choice is a plan of a controller, with its successors by their numbers in the next layer.
+type choice struct {
 	action int32
 	// next is by the joint state of the step's observations.
 	next []int32
@@ -44,7 +44,7 @@ func (s *solver) strategy() diagram.Strategy {
 }
 
 // nodes lists, by step, the plans that the root's leads to, with those that act alike as one.
-func (s *solver) nodes() [][]node {
+func (s *solver) nodes() [][]choice {
 	type reached struct {
 		*plan
 		at *stage
@@ -62,13 +62,13 @@ func (s *solver) nodes() [][]node {
 		}
 		layers = append(layers, next)
 	}
-	nodes, alike := make([][]node, len(layers)), map[string]int32{}
+	nodes, alike := make([][]choice, len(layers)), map[string]int32{}
 	var key []byte
 	for i, layer := range slices.Backward(layers) {
 		clear(alike)
 		for _, r := range layer {
 			// An outcome that cannot occur goes with the first that can.
-			n := node{r.action, slices.Repeat([]int32{numbers[r.next[0]]}, s.steps[i].Observed.Len())}
+			n := choice{r.action, slices.Repeat([]int32{numbers[r.next[0]]}, s.steps[i].Observed.Len())}
 			for k, o := range r.at.Actions[r.action].Outcomes {
 				n.next[o.Observed] = numbers[r.next[k]]
 			}

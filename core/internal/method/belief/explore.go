@@ -1,6 +1,7 @@
 package belief
 
 import (
+	"math"
 	"slices"
 )
 
@@ -24,22 +25,31 @@ type placed struct {
 // open reports whether a point's bounds are further apart than a proof allows.
 func (s *solver) open(p *point) bool { return p.upper-p.lower > s.negligible }
 
-// explore selects up to a number of points in each layer, first to last: the beliefs that good actions lead to, by what may be gained there.
+// A visit is a point that a sweep goes through at some depth, with the mass that it has there.
+type visit struct {
+	at    *stage
+	point *point
+	mass  float64
+}
+
+// explore selects up to a number of points at each depth, first to last: the beliefs that good actions lead to, by what
+// may be gained there. It goes to the last decision of a chain. In a loop it narrows with the discount, until little is left.
 func (s *solver) explore(width int) (whole, ok bool) {
-	s.root.mass, whole = 1, true
-	s.layers[0][0].selected = append(s.layers[0][0].selected[:0], s.root)
-	for _, layer := range s.layers[:len(s.layers)-2] {
+	s.visits, whole = append(s.visits[:0], []visit{{s.layers[0][0], s.root, 1}}), true
+	for depth, reach := 0, 1.0; depth < s.depth && len(s.visits[depth]) > 0; depth++ {
 		s.candidates, s.arena = s.candidates[:0], s.arena[:0]
 		clear(s.places)
-		for _, at := range layer {
-			for _, p := range at.selected {
-				if s.propose(at, p); !s.Settle() {
-					return false, false
-				}
+		for _, v := range s.visits[depth] {
+			if s.propose(v); !s.Settle() {
+				return false, false
 			}
 		}
-		whole = whole && len(s.candidates) <= width
-		if !s.sample(width) {
+		if s.Work += 300; s.loop != nil && s.visits[depth][0].at.layer == len(s.layers)-1 {
+			reach *= s.loop.Discount
+		}
+		own := int(math.Ceil(float64(width) * reach))
+		whole = whole && len(s.candidates) <= own
+		if !s.sample(own, reach) {
 			return false, false
 		}
 	}
@@ -47,8 +57,9 @@ func (s *solver) explore(width int) (whole, ok bool) {
 }
 
 // propose sends most of a point's mass through the action with the highest ceiling and that of its best plan, and a little through any other that could be better.
-func (s *solver) propose(at *stage, p *point) {
+func (s *solver) propose(v visit) {
 	const others = 0.08
+	at, p := v.at, v.point
 	hopeful, proven := 0.8, 0.12
 	if s.aim == atValue {
 		hopeful, proven = 0.3, 0.62
@@ -67,7 +78,7 @@ func (s *solver) propose(at *stage, p *point) {
 		}
 		a := &at.Actions[action]
 		s.successors(at, a, p.belief, func(outcome int, probability float64, belief []float64) {
-			s.addCandidate(at.later[a.Outcomes[outcome].Next], belief, p.mass*share*probability, gap)
+			s.addCandidate(at.later[a.Outcomes[outcome].Next], belief, v.mass*share*probability, gap)
 		})
 	}
 }
@@ -90,7 +101,8 @@ func (s *solver) addCandidate(at *stage, belief []float64, mass, gap float64) {
 
 // sample selects the candidates above a threshold, and a fair sample of the rest, which takes
 // over their mass (Fearnhead and Clifford 2003). So it is exhaustive where it can be.
-func (s *solver) sample(width int) bool {
+func (s *solver) sample(width int, reach float64) bool {
+	var visits []visit
 	threshold, total := 0.0, 0.0
 	for i := range s.candidates {
 		total += s.candidates[i].mass
@@ -123,12 +135,13 @@ func (s *solver) sample(width int) bool {
 			p = s.newPoint(c.at, c.key, s.arena[c.start:][:c.at.States()])
 		}
 		// Each layer's mass is rescaled, so that a long chain does not underflow.
-		if p.mass = c.mass / total; s.open(p) {
-			c.at.selected = append(c.at.selected, p)
+		if s.open(p) {
+			visits = append(visits, visit{c.at, p, reach * c.mass / total})
 		}
 		if !s.Settle() {
 			return false
 		}
 	}
+	s.visits = append(s.visits, visits)
 	return true
 }

@@ -12,6 +12,10 @@ type stage struct {
 	// later is the next layer.
 	later []*stage
 	bounds
+	// In a loop, a stage knows its layer, and has some of the nodes of the controller in hand.
+	layer      int
+	nodes      []*node
+	nodeValues vectors
 }
 
 func (s *stage) pointBytes() int { return 150 + 8*(s.States()+len(s.Actions)) }
@@ -21,7 +25,7 @@ func layersOf(c chain.Chain) (layers [][]*stage, widest int) {
 	layers = make([][]*stage, len(c)+1)
 	for i, layer := range slices.Backward(c) {
 		for _, from := range layer {
-			layers[i], widest = append(layers[i], &stage{Stage: from, later: layers[i+1]}), max(widest, from.States())
+			layers[i], widest = append(layers[i], &stage{Stage: from, later: layers[i+1], layer: i}), max(widest, from.States())
 		}
 	}
 	return layers[:len(c)], widest

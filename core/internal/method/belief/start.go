@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"limid/core/internal/chain"
+	"limid/core/internal/kernel"
 )
 
 // start gives every stage its first bounds, from the last to the first.
@@ -13,7 +14,7 @@ func (s *solver) start() bool {
 		for _, at := range layer {
 			at.points = map[uint64]*point{}
 			if at.Actions == nil {
-				at.plans, at.informed = []*plan{{values: make([]float64, at.States())}}, [][]float64{make([]float64, at.States())}
+				at.plans, at.informed = []*plan{{at: at, values: make([]float64, at.States())}}, [][]float64{make([]float64, at.States())}
 			}
 			for a := range at.Actions {
 				s.addBlindPlan(at, int32(a))
@@ -55,8 +56,8 @@ func (s *solver) addInformed(at *stage, action int32) {
 	middle := make([]float64, a.Middle)
 	through := func(values []float64, o *chain.Outcome, next []float64) {
 		clear(middle)
-		chain.Backward(middle, o.Entries, next)
-		chain.Backward(values, a.Moves, middle)
+		kernel.Backward(middle, o.Entries, next)
+		kernel.Backward(values, a.Moves, middle)
 		s.Work += int64(100 + a.Middle + chain.EntryWork*(len(o.Entries)+len(a.Moves)))
 	}
 	if o := &a.Outcomes[0]; len(a.Outcomes) == 1 && len(at.later[o.Next].informed) <= mostInformed {

@@ -1,6 +1,9 @@
 package conflict
 
-import "limid/core/internal/chain"
+import (
+	"limid/core/internal/chain"
+	"limid/core/internal/kernel"
+)
 
 // hideEarlyStates shows the first few decisions their whole history in place of the state, which is a tighter relaxation.
 // The first then sees just what it may. Histories multiply, so this goes on only while it adds little to the cost of a pass.
@@ -44,7 +47,7 @@ func hideState(before, l *chain.Link, middles int) {
 		}
 		for row, arrivals := range l.Arrivals {
 			clear(belief)
-			chain.Forward(belief, arrivals, mass)
+			kernel.Forward(belief, arrivals, mass)
 			total := 0.0
 			for _, p := range belief {
 				total += p

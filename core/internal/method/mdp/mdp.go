@@ -2,11 +2,12 @@
 package mdp
 
 import (
+	"math"
+	"slices"
+
 	"limid/core/internal/budget"
 	"limid/core/internal/process"
 	"limid/core/internal/record"
-	"math"
-	"slices"
 )
 
 // A Strategy is the segments of a process in the order in which they come, each with its choices.
@@ -102,6 +103,28 @@ func (p Problem) weightsAt(step int, discount float64) []float64 {
 		}
 	}
 	return weights
+}
+
+// Operators has that of each segment. The values of each count in units of the discount to the power of its step.
+func (p Problem) Operators(discount float64) (operators []*process.Operator) {
+	for s, segment := range p.Segments {
+		operators = append(operators, segment.Operator(p.weightsAt(max(s-1, 0), discount), nil))
+	}
+	return operators
+}
+
+// Extremes are the least and the most that a segment could earn if it came at some step.
+func (p Problem) Extremes(segment, step int) (least, most float64) {
+	weights := slices.Clone(p.Weights)
+	for c, discount := range p.Discounts {
+		weights[c] *= math.Pow(discount, float64(step))
+	}
+	o := p.Segments[segment].Operator(weights, nil)
+	for k := range o.Segment {
+		low, high := extremes(o.Rewards(k), nil)
+		least, most = least+low, most+high
+	}
+	return least, most
 }
 
 // scale sets out to some values, less an offset, times a factor.

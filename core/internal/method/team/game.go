@@ -68,7 +68,7 @@ func (s *searcher) advance(g *game, actions []int) *game {
 		a := &r.Actions[actions[i]]
 		next.reward += float64(joint.probability * kernel.Dot(joint.belief.states, a.Rewards))
 		s.middle = append(s.middle[:0], make([]float64, a.Middle)...)
-		chain.Forward(s.middle, a.Moves, joint.belief.states)
+		kernel.Forward(s.middle, a.Moves, joint.belief.states)
 		// What an agent knew no longer matters after its last move.
 		for _, k := range r.moves {
 			if m := &s.moves[k]; m.last {
@@ -79,7 +79,7 @@ func (s *searcher) advance(g *game, actions []int) *game {
 			start, total := len(s.weights), 0.0
 			s.weights = append(s.weights, make([]float64, states)...)
 			weights := s.weights[start:]
-			chain.Forward(weights, o.Entries, s.middle)
+			kernel.Forward(weights, o.Entries, s.middle)
 			for state := range weights {
 				weights[state] = float64(weights[state] * joint.probability)
 				total += weights[state]

@@ -60,10 +60,10 @@ func (s *searcher) link(d *diagram.Diagram, b *budget.Budget) bool {
 		for _, a := range r.Actions {
 			middle, relaxed := make([]float64, a.Middle), slices.Clone(a.Rewards)
 			for _, o := range a.Outcomes {
-				chain.Backward(middle, o.Entries, values)
+				kernel.Backward(middle, o.Entries, values)
 				s.Work += int64(chain.EntryWork * len(o.Entries))
 			}
-			chain.Backward(relaxed, a.Moves, middle)
+			kernel.Backward(relaxed, a.Moves, middle)
 			for state, value := range relaxed {
 				best[state] = max(best[state], value)
 			}
