@@ -85,10 +85,11 @@ func anyHidden(random *rand.Rand, arrangement int) *model.Model {
 		act.Allowed = slices.Repeat([]bool{true}, 4*sizes["Act"])
 		act.Allowed[0], act.Allowed[sizes["Act"]] = false, false
 	}
-	if arrangement == twoDecisions {
+	switch arrangement {
+	case twoDecisions:
 		add(model.Chance, "Echo", nil, of("State", "Act"))
 		add(model.Decision, "Also", nil, of("Echo"))
-	} else if arrangement == twoAgents {
+	case twoAgents:
 		add(model.Chance, "Echo", nil, of("State"))
 		add(model.Decision, "Also", nil, of("Echo")).Agent = "other"
 	}

@@ -2,6 +2,10 @@ package analysis
 
 import (
 	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+
 	"limid/core/internal/budget"
 	"limid/core/internal/diagram"
 	"limid/core/internal/method/mdp"
@@ -10,9 +14,6 @@ import (
 	"limid/core/internal/record"
 	"limid/core/model"
 	"limid/core/query"
-	"math"
-	"math/rand/v2"
-	"slices"
 )
 
 // A Trace follows a strategy through a process whose segments are all detailed.
@@ -131,7 +132,7 @@ func (t *Trace) ActionValues(mostRows int) (map[string]query.ActionValues, error
 			}
 		}
 		name := t.NameAt(l.Node, step)
-		if at, _ := t.Locate(name); l.IsDecision && t.Steps.Nodes[l.Node].Size > 1 && !(t.IsEndless() && t.Names().Node(name).Repeats && at.Step >= 0) {
+		if at, _ := t.Locate(name); l.IsDecision && t.Steps.Nodes[l.Node].Size > 1 && (!t.IsEndless() || !t.Names().Node(name).Repeats || at.Step < 0) {
 			all[name] = t.rowsOf(step, l, decisionTrace{entries, weights, past, unit, byStep[step], k}, mostRows)
 		}
 		past = l.Forward(past, entries)

@@ -277,7 +277,7 @@ func (p *Process) canWorkOut(l *process.Layer, node int32) bool {
 	n := &p.Steps.Nodes[node]
 	return n.States != nil && !slices.ContainsFunc(n.Parents, func(v int32) bool {
 		isNear := p.Steps.Nodes[v].Step == process.Once || p.Steps.Nodes[v].Step >= p.Steps.Nodes[l.Node].Step-1
-		return p.isHidden(l, v) && !(isNear && p.canWorkOut(l, v))
+		return p.isHidden(l, v) && (!isNear || !p.canWorkOut(l, v))
 	})
 }
 

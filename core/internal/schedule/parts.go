@@ -111,7 +111,7 @@ func (r *run) open(p *method.Part, among int, b *budget.Budget) error {
 		if p.Proven() || b.Stopped() != "" {
 			return nil
 		}
-		if !row.suits(opening, r.Goal, p) {
+		if row.amongMany && among == 1 || !row.suits(opening, r.Goal, p) {
 			continue
 		}
 		work := int64(row.shares[r.Goal] * float64(b.Left()/int64(among)))

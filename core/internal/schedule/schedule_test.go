@@ -65,6 +65,7 @@ func TestRowsRunByStageGoalAndRecall(t *testing.T) {
 		{stage: anytime, method: spy{name: "anytime", log: &log}, shares: shares{Best: 1}},
 		{stage: opening, method: spy{name: "opening", log: &log}, shares: always, underRecall: true},
 		{stage: opening, method: spy{name: "unsuited", log: &log, refuse: true}, shares: always},
+		{stage: opening, method: spy{name: "among many", log: &log}, shares: always, amongMany: true},
 	}
 	for _, c := range []struct {
 		goal    Goal

@@ -71,6 +71,8 @@ type row struct {
 	underRecall bool
 	// underSharing marks one that is valid where Part.Shares is set.
 	underSharing bool
+	// amongMany marks an opening that runs only where there are other parts to come.
+	amongMany bool
 	// workPerNode, if set, caps an opening's work.
 	workPerNode int64
 	// provesAlone marks a method that can end in a proof without a junction tree.
@@ -87,6 +89,8 @@ var table = []row{
 	{stage: opening, method: junctionTree{}, shares: always, underSharing: true},
 	{stage: opening, method: learn.Floor{}, shares: shares{0.3, 0, 0, 0}, underRecall: true, underSharing: true, workPerNode: 20_000},
 	{stage: opening, method: search.Soluble{}, shares: always},
+	// One of many parts is often tiny, and then this ends before the other methods would be set up.
+	{stage: opening, method: conflict.Search{}, shares: shares{1, 1, 0, 1}, underSharing: true, amongMany: true, workPerNode: 10_000},
 	{stage: opening, method: price.Limits{}, shares: shares{0.35, 0, 0, 0}, underRecall: true, workPerNode: 200_000},
 	{stage: opening, method: price.Limits{BoundOnly: true}, shares: shares{0, 0.2, 0, 0.3}, underRecall: true, underSharing: true, workPerNode: 100_000},
 
@@ -101,7 +105,8 @@ var table = []row{
 	// Where only a bound or its proof is wanted, a good strategy is just a means to prune.
 	{stage: anytime, method: search.Iterated{Fruitless: 5}, shares: shares{0, 0.5, 0, 0.5}, underSharing: true},
 	{stage: anytime, method: conflict.Tabu{}, shares: shares{3, 0, 0, 0}, underSharing: true},
-	{stage: anytime, method: widen.Search{}, shares: shares{2, 0, 0, 0}, underRecall: true, underSharing: true},
+	// It ends soon where the part has a tree. Where not, its share decides which smaller trees it can afford.
+	{stage: anytime, method: widen.Search{}, shares: shares{5, 0, 0, 0}, underRecall: true, underSharing: true},
 	{stage: anytime, method: anneal.Constants{}, shares: shares{2, 0, 0, 0}, underRecall: true},
 	{stage: anytime, method: learn.Rules{}, shares: shares{3, 0, 0, 0}, underRecall: true},
 	{stage: anytime, method: learn.HillClimb{}, shares: shares{2, 0, 0, 0}, underRecall: true, underSharing: true},

@@ -53,7 +53,7 @@ func findMarginals(c *solver.Call, m *plan.Model, o query.MarginalsOptions) (bel
 	if done {
 		return beliefs, err
 	}
-	return c.Model.Marginals(c.OwnFindings(), o.Nodes, strategy, c.Budget)
+	return c.Marginals(c.OwnFindings(), o.Nodes, strategy, c.Budget)
 }
 
 // prefersProcess reports whether the model's tables are so large, over all its steps, that a junction tree would be slow.

@@ -24,6 +24,18 @@ func (Tabu) Run(p *method.Part, b *budget.Budget) {
 	}
 }
 
+// Climb rounds the relaxation and improves that strategy by policy updating. It reports whether the interface was narrow enough.
+func Climb(p *method.Part, b *budget.Budget) bool {
+	s := newSearcher(p, newRelaxation(p.Diagram, b))
+	if s != nil {
+		defer s.close()
+		s.bound()
+		s.play(true)
+		s.updatePolicies()
+	}
+	return s != nil
+}
+
 // updatePolicies is single policy updating from the common actions, first decision to last, until a cycle gains nothing.
 // One cycle on the matrices costs about as much as one step of the tabu search.
 func (s *searcher) updatePolicies() {

@@ -2,13 +2,14 @@ package mdp
 
 import (
 	"errors"
+	"math"
+	"slices"
+
 	"limid/core/internal/budget"
 	"limid/core/internal/kernel"
 	"limid/core/internal/markov"
 	"limid/core/internal/process"
 	"limid/core/internal/record"
-	"math"
-	"slices"
 )
 
 // A Loop is the failure of a total that has no limit. It has a state of the cycle's first layer that recurs.
@@ -105,7 +106,7 @@ func (e *endless) improve(step int, whole *process.Operator, after valuation, ch
 	}
 	var byGain *process.Operator
 	if after.gains != nil {
-		byGain = o.Segment.Operator(nil, o.Fixed)
+		byGain = o.Operator(nil, o.Fixed)
 		if byGain.Tie = 1e-12; e.Average {
 			byGain.Slack = byGain.Tie * magnitude(after.gains)
 		}

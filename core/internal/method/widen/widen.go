@@ -1,7 +1,7 @@
 // Package widen finds strategies in which the decisions see less than they may.
 //
 // A strategy for a diagram with fewer arcs is one for this diagram too, and fewer arcs make a smaller
-// junction tree. So it starts from the best constant actions, and widens the sight from the strategy in hand.
+// junction tree. So it starts from the best constant actions, and adds arcs from the strategy in hand.
 package widen
 
 import (
@@ -14,17 +14,18 @@ import (
 	"limid/core/internal/graph"
 	"limid/core/internal/jtree"
 	"limid/core/internal/method"
+	"limid/core/internal/method/conflict"
 	"limid/core/internal/method/search"
 	"limid/core/internal/record"
 )
 
-// Search climbs at each sight in turn. Where the part has no tree of its own, it then searches on at the one that did best.
+// Search climbs with each set of arcs in turn. Where the part has no tree of its own, it then searches on at the one that did best.
 type Search struct{}
 
 func (Search) Applies(p *method.Part) bool { return len(p.Diagram.Decisions()) > 0 }
 
 func (Search) Run(p *method.Part, b *budget.Budget) {
-	// A climb takes a few cycles, and no one sight may use up the budget.
+	// A climb takes a few cycles, and no one diagram may use up the budget.
 	const room, cycles, climbShare = 0.4, 4, 0.5
 	var best *search.Climber
 	var bestTree *jtree.Tree
@@ -37,7 +38,7 @@ func (Search) Run(p *method.Part, b *budget.Budget) {
 	// own has the best of this method alone, which the part's other methods may have beaten.
 	own := record.New(p.Diagram)
 	own.Changed = func() { p.Offer(own.Value, func() diagram.Strategy { return own.Strategy }) }
-	for d, whole := range sights(p) {
+	for d, whole := range widenings(p) {
 		if whole && p.Tree != nil || !b.Spend(2000*int64(len(d.Nodes))) {
 			break
 		}
@@ -47,12 +48,16 @@ func (Search) Run(p *method.Part, b *budget.Budget) {
 		}
 		tree := jtree.Afford(jtree.PlanForest, d, room*b.Room(), cycles, b)
 		if tree == nil {
+			// Sparse matrices may be affordable where the dense tables of a tree are not.
+			if conflict.Climb(&method.Part{Record: own, Diagram: d}, b.Share(climbShare)) {
+				continue
+			}
 			break
 		}
 		before, part := own.Value, b.Capped(int64(climbShare*float64(b.Left())))
 		c := search.NewClimber(tree, own, part)
 		c.ClimbFromEach(d, own.Strategy)
-		// More sight is worth a dearer tree only where it has gained something.
+		// More arcs are worth a costlier tree only where they have gained something.
 		if best == nil || own.Value-before > record.Rounding(own.Value) {
 			c, tree, best, bestTree = best, bestTree, c, tree
 		}
@@ -63,7 +68,7 @@ func (Search) Run(p *method.Part, b *budget.Budget) {
 	}
 	if best != nil && p.Tree == nil {
 		p.Widen(bestTree.Cost.Width)
-		// It leaves the work to rules that have done better with more sight.
+		// It stops once learned rules, which observe more, have done better.
 		for work := int64(5e7); b.Stopped() == "" && p.Candidate.Value-record.Doubt*p.Candidate.StandardError <= own.Value; work = min(2*work, budget.Unlimited) {
 			p.Updates += best.Updates
 			if best = search.NewClimber(bestTree, own, b.Capped(work)); best.ClimbFrom(own.Strategy) {
@@ -73,9 +78,9 @@ func (Search) Run(p *method.Part, b *budget.Budget) {
 	}
 }
 
-// sights yields ever wider diagrams, and says of each whether it has all the arcs. In the first the decisions
+// widenings yields ever wider diagrams, and says of each whether it has all the arcs. In the first the decisions
 // see nothing, in the second what is new to them, and from then on more and more of the latest that they remember.
-func sights(p *method.Part) func(yield func(*diagram.Diagram, bool) bool) {
+func widenings(p *method.Part) func(yield func(*diagram.Diagram, bool) bool) {
 	const firstRows, mostRows = 64, 1 << 16
 	return func(yield func(*diagram.Diagram, bool) bool) {
 		arcs := -1
