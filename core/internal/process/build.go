@@ -2,7 +2,6 @@ package process
 
 import (
 	"errors"
-	"math"
 	"slices"
 
 	"limid/core/internal/budget"
@@ -16,10 +15,11 @@ func (p *Process) Build(b *budget.Budget) error {
 	layers := slices.Concat(p.Segments...)
 	end := &Layer{states: &index{}}
 	for k, l := range layers {
-		if p.Cells(l.Held) > 1<<63 || p.isTooWide {
+		cells := p.Cells(l.Held)
+		if cells > 1<<63 || p.isTooWide {
 			return ErrTooWide
 		}
-		l.states, l.Starts, l.Rewards, l.next = &index{}, []int32{0}, make([][]float64, len(p.Discounts)), end
+		l.states, l.Starts, l.Rewards, l.next = newIndex(cells), []int32{0}, make([][]float64, len(p.Discounts)), end
 		if k > 0 {
 			layers[k-1].next = l
 		}
@@ -31,7 +31,7 @@ func (p *Process) Build(b *budget.Budget) error {
 			p.Segments = p.Segments[:p.Cycle+1]
 		}
 	}
-	builder := builder{Process: p, budget: b, values: make([]int32, len(p.Nodes))}
+	builder := builder{Process: p, budget: b, values: make([]int32, len(p.Nodes)), columns: make([][]int32, len(p.Nodes))}
 	for s, segment := range p.Segments {
 		if s == p.Cycle {
 			builder.entering = segment[0].States()
@@ -64,6 +64,10 @@ type builder struct {
 	// entries has, by state of the next layer, the last entry that led there.
 	entries []int32
 	actions []int32
+	// columns has, by node, its state after each outcome of the state in hand. It is empty where that is the one in values.
+	columns [][]int32
+	rows    []uint64
+	sums    []float64
 }
 
 // row numbers the current states of some variables, the first slowest.
@@ -91,124 +95,17 @@ func (b *builder) outcomes(l *Layer, state int) (outcomes []int32, weights []flo
 	return outcomes, weights, l.events[1:]
 }
 
-// expand gives a row to each state of a layer that has none yet.
-func (b *builder) expand(l *Layer) error {
-	for state, end := l.Rows(), l.States(); state < end; state++ {
-		outcomes, weights, events := b.outcomes(l, state)
-		b.state = state
-		for k, outcome := range outcomes {
-			cell, weight := len(l.Columns), 1.0
-			if !l.IsDecision {
-				cell, weight = state, weights[k]
-			}
-			if l.Node >= 0 {
-				b.values[l.Node] = outcome
-			}
-			if err := b.run(l, events, cell, weight); err != nil {
-				return err
-			}
-			b.link(l, l.next.states.number(b.row(l.next.Held)), weight)
-		}
-		l.EndRow()
-		const stateBytes, entryBytes = 64, 16
-		b.Bytes += float64(stateBytes + entryBytes*(len(l.Columns)-int(l.Starts[state])))
-		work := 40 + 10*len(l.Held) + len(outcomes)*(20+10*len(events)+3*len(l.next.Held))
-		if !b.budget.Spend(int64(work)) || !b.Fits(b.budget) {
-			return ErrTooWide
-		}
-	}
-	return nil
-}
-
 func (n *Node) appendAllowed(actions []int32, row int) []int32 {
-	for action := range n.Size {
-		if n.Allowed == nil || n.Allowed[row*int(n.Size)+int(action)] != 0 {
-			actions = append(actions, action)
+	actions = slices.Grow(actions, int(n.Size))[:n.Size]
+	allowed, count := n.Allowed, 0
+	if allowed != nil {
+		allowed = allowed[row*int(n.Size):][:n.Size]
+	}
+	for action := range actions {
+		if allowed == nil || allowed[action] != 0 {
+			actions[count] = int32(action)
+			count++
 		}
 	}
-	return actions
+	return actions[:count]
 }
-
-// run works out the certain nodes among some events, and adds the utilities to one cell of the layer's rewards.
-func (b *builder) run(l *Layer, events []int32, cell int, weight float64) error {
-	for _, i := range events {
-		n := &b.Nodes[i]
-		row := b.row(n.Parents)
-		if !n.isUtility() {
-			if b.values[i] = n.States[row]; b.values[i] == Impossible {
-				if b.values[i] = 0; b.canOccur(l) {
-					return ImpossibleRow{int(i), int(row), b.witness(l)}
-				}
-			}
-			continue
-		}
-		reward := weight * n.Values[row]
-		if n.IsAhead(b.segment) {
-			reward *= b.Discounts[n.Column]
-		}
-		if rewards := &l.Rewards[n.Column]; cell < len(*rewards) {
-			(*rewards)[cell] += reward
-		} else {
-			*rewards, b.Bytes = append(*rewards, reward), b.Bytes+8
-		}
-	}
-	return nil
-}
-
-// link adds an entry to the row in hand. Outcomes of a chance that lead to the same state are one.
-func (b *builder) link(l *Layer, to int32, probability float64) {
-	switch {
-	case l.IsDecision:
-		l.Columns, l.Outcomes = append(l.Columns, to), append(l.Outcomes, b.values[l.Node])
-		return
-	case b.segment < b.Detailed:
-		if l.Add(to, probability); l.Node >= 0 {
-			l.Outcomes = append(l.Outcomes, b.values[l.Node])
-		}
-		return
-	}
-	for int(to) >= len(b.entries) {
-		b.entries = append(b.entries, 0)
-	}
-	if last := b.entries[to]; last >= l.Starts[l.Rows()] && int(last) < len(l.Columns) && l.Columns[last] == to {
-		l.Values[last] += probability
-		return
-	}
-	b.entries[to] = int32(len(l.Columns))
-	l.Add(to, probability)
-}
-
-// Condition turns the likelihoods of the findings, which lie in the first few segments, all detailed,
-// into the probabilities given them. It returns the logarithm of their expectation.
-// Where a decision has no choices, no finding may depend on it.
-func (p *Process) Condition(segments int, choices func(segment int) Choices) (logLikelihood float64) {
-	after := slices.Repeat(certainly, p.Segments[segments-1].last().next.States())
-	for s, segment := range slices.Backward(p.Segments[:segments]) {
-		for k, l := range slices.Backward(segment) {
-			before := make([]float64, l.States())
-			for state := range before {
-				if l.IsDecision {
-					before[state] = after[l.Columns[choices(s).At(k, l, state)]]
-					continue
-				}
-				columns, probabilities := l.Row(state)
-				for at, to := range columns {
-					probabilities[at] *= after[to]
-					before[state] += probabilities[at]
-				}
-				for at := range probabilities {
-					probabilities[at] /= max(before[state], math.SmallestNonzeroFloat64)
-				}
-			}
-			// Scaling keeps many findings from underflowing.
-			top := slices.Max(append(before, math.SmallestNonzeroFloat64))
-			for state := range before {
-				before[state] /= top
-			}
-			after, logLikelihood = before, logLikelihood+math.Log(top)
-		}
-	}
-	return logLikelihood + math.Log(after[0])
-}
-
-func (s Segment) last() *Layer { return s[len(s)-1] }
