@@ -1,7 +1,6 @@
 package core_test
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -282,7 +281,7 @@ func (f smallFleet) value(s model.Strategy, penalty float64) float64 {
 	})
 }
 
-// play follows the words of model.Quota.
+// play tries every choice where rules have a quota, and takes the one with the most points.
 func (f smallFleet) play(s model.Strategy, step int, seen []int) []int {
 	known := map[string]int{}
 	for i, state := range seen {
@@ -294,66 +293,43 @@ func (f smallFleet) play(s model.Strategy, step int, seen []int) []int {
 		}
 		return row
 	}
-	type entry struct {
-		lead         float64
-		rank, action int
-		name         string
-	}
-	var entries []entry
-	var names []string
-	used, moved := map[string]float64{}, map[string]bool{}
+	actions, points := make([]int, len(f.parts)), make([][3]float64, len(f.parts))
+	var quotas []*model.Quota
 	for i := range f.parts {
-		names = append(names, model.StepName(numbered("Work", i), step))
-		name, p := names[i], s[names[i]]
-		if p.Rule == nil {
-			known[name] = int(p.Table[rowOf(p.Observes)])
-			continue
-		}
-		points := make([]float64, 3)
-		for _, score := range p.Rule.Scores {
-			for action := range points {
-				points[action] += score.Points[3*rowOf(score.Observes)+action]
-			}
-		}
-		if p.Rule.Quota == nil {
-			known[name] = slices.Index(points, slices.Max(points))
-			continue
-		}
-		limits, start := p.Rule.Quota.Counted(3), int(p.Rule.Quota.Default)
-		if math.IsInf(points[start], -1) {
-			sums := []float64{0, 0, 0}
-			for action := range sums {
-				for _, limit := range limits {
-					sums[action] += limit.Uses[action] - min(points[action], 0)
+		name := model.StepName(numbered("Work", i), step)
+		p := s[name]
+		if quotas = append(quotas, nil); p.Rule == nil {
+			actions[i] = int(p.Table[rowOf(p.Observes)])
+		} else {
+			for _, score := range p.Rule.Scores {
+				for action := range 3 {
+					points[i][action] += score.Points[3*rowOf(score.Observes)+action]
 				}
 			}
-			start = slices.Index(sums, slices.Min(sums))
+			actions[i], quotas[i] = slices.Index(points[i][:], slices.Max(points[i][:])), p.Rule.Quota
 		}
-		known[name] = start
-		for _, limit := range limits {
-			used[limit.Resource] += limit.Uses[start]
-		}
-		for action := range points {
-			entries = append(entries, entry{points[action] - points[start], p.Rule.Quota.Rank, action, name})
-		}
+		known[name] = actions[i]
 	}
-	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(b.lead, a.lead), a.rank-b.rank) })
-	for _, e := range entries {
-		limits, fits, more, less := s[e.name].Rule.Quota.Counted(3), e.lead > 0, false, false
-		for _, limit := range limits {
-			change := limit.Uses[e.action] - limit.Uses[known[e.name]]
-			fits, more, less = fits && used[limit.Resource]+change < limit.AtMost+1e-9, more || change > 0, less || change < 0
-		}
-		if fits && (!moved[e.name] || more && !less) {
-			for _, limit := range limits {
-				used[limit.Resource] += limit.Uses[e.action] - limit.Uses[known[e.name]]
+	best, top := actions, math.Inf(-1)
+	for _, choice := range f.joint() {
+		used, sum := map[string]float64{}, 0.0
+		for i, action := range choice {
+			if quotas[i] == nil {
+				sum -= math.MaxFloat32 * math.Abs(float64(action-actions[i]))
+				continue
 			}
-			known[e.name], moved[e.name] = e.action, true
+			// In a tie, less is used, and the lower rank goes first.
+			for _, limit := range quotas[i].Counted(3) {
+				sum -= 1e-12 * limit.Uses[action] * float64(10+i)
+				if used[limit.Resource] += limit.Uses[action]; used[limit.Resource] > limit.AtMost+1e-9 {
+					sum = math.Inf(-1)
+				}
+			}
+			sum += points[i][action]
+		}
+		if sum > top {
+			best, top = choice, sum
 		}
 	}
-	actions := make([]int, len(names))
-	for i, name := range names {
-		actions[i] = known[name]
-	}
-	return actions
+	return best
 }

@@ -8,9 +8,10 @@ import (
 
 // A Quota makes the rules of some simultaneous decisions one priority list.
 //
-// Each decision starts at its default, or where Limits are given and that is forbidden, at its cheapest action. Every action with more points than that is an entry, and the larger lead
-// goes first, with ties going to the lower Rank and then the first action. An entry is granted if the limits hold with it,
-// and its decision either is still at its start, or would use more of some resource and less of none.
+// Each decision starts at its default, or where Limits are given and that is forbidden, at its cheapest action. It takes
+// any action with more points that uses no more. Each other action with more points is an entry, and the larger lead goes
+// first, with ties going to the lower Rank and then the first action. A decision gets the first of its entries that fits.
+// Where entries differ in size, a search of a fixed length then looks for a choice with more points in all.
 type Quota struct {
 	Group   string
 	Rank    int

@@ -44,15 +44,24 @@ export function priorityLists(model: Model, strategy: Strategy, most: number): P
       return {
         title: `Priorities${model.steps === "forever" || step === undefined ? "" : ` at step ${step}`}, within ${limitsOf(rules)}`,
         decisions,
-        table: { head: ["Decision", "If", "Action", "Priority"], rows },
+        table: { head: ["Decision", "If", "Action", "Gain"], rows },
         notes: [
           ...(hidden > 0 ? [`… ${hidden} more rows`] : []),
-          "Go down the list, and take each action that applies and fits. A later one replaces it only if it uses more.",
+          "Go down the list, and give each decision the first of its actions that applies and fits.",
+          ...(isEven(rules) ? [] : ["Where another choice that fits gains more in all, that is taken instead."]),
           `Any other decision keeps to its default${new Set(rules.map(({ quota }) => quota?.default)).size > 1 ? "" : `, ${rules[0].quota?.default}`}.`,
           ...(differs ? ["Other steps have lists of their own."] : []),
         ],
       };
     });
+}
+
+/** Whether every action that uses anything uses the same. */
+function isEven(rules: NamedRule[]): boolean {
+  const amounts = rules.flatMap(({ quota }) =>
+    Object.entries(quota?.uses ?? {}).flatMap(([name, own]) => own.filter(Boolean).map((x) => `${x} ${name}`)),
+  );
+  return new Set(amounts).size <= 1;
 }
 
 function limitsOf(rules: NamedRule[]): string {

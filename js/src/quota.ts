@@ -1,5 +1,6 @@
 // Shares out resources by a priority list, as core/internal/quota does.
 
+import { choose, stretched } from "./knapsack.js";
 import { own } from "./policy.js";
 import type { Quota } from "./types.js";
 
@@ -20,9 +21,11 @@ interface Use {
 function usesOf({ quota: { uses, atMost, default: usual }, actions }: Bid): Use[] {
   if (!uses)
     return [{ resource: "", amounts: actions.map((action) => Number(action !== usual)), atMost: Number(atMost) }];
-  return Object.keys(uses)
-    .sort()
-    .map((resource) => ({ resource, amounts: uses[resource], atMost: own(Object(atMost), resource) as number }));
+  return Object.entries(uses).map(([resource, amounts]) => ({
+    resource,
+    amounts,
+    atMost: own(Object(atMost), resource) as number,
+  }));
 }
 
 /** The action at which a decision starts: its default, or where that is forbidden the first of the cheapest. */
@@ -36,38 +39,41 @@ export function startOf(bid: Bid): number {
   return sums.reduce((best, sum, action) => (sum < sums[best] ? action : best), usual);
 }
 
-/** Forgives rounding, so that 0.1 and 0.2 fit into 0.3. */
-const within = (total: number, limit: number): boolean => total <= limit + 1e-9 * limit;
+/** The same, or else the best action that uses no more than that. */
+function freeActionOf(bid: Bid, uses: Use[]): number {
+  const first = startOf(bid);
+  const isFree = (action: number): boolean => uses.every(({ amounts }) => amounts[action] <= amounts[first]);
+  return bid.points.reduce(
+    (best, points, action) => (points > bid.points[best] && isFree(action) ? action : best),
+    first,
+  );
+}
 
 /** The action of each decision of a group, by its rank. */
 export function grant(bids: Bid[]): Map<number, string> {
-  const members = bids
-    .map((bid) => ({ ...bid, uses: usesOf(bid), held: startOf(bid), hasMoved: false }))
-    .sort((a, b) => a.quota.rank - b.quota.rank);
-  const stock = new Map<string, { used: number; limit: number }>();
-  for (const { uses, held } of members) {
-    for (const { resource, amounts, atMost } of uses) {
-      const { used = 0, limit = atMost } = stock.get(resource) ?? {};
-      stock.set(resource, { used: used + amounts[held], limit: Math.min(limit, atMost) });
-    }
+  const members = bids.map((bid) => ({ ...bid, uses: usesOf(bid) })).sort((a, b) => a.quota.rank - b.quota.rank);
+  const limits = new Map<string, number>();
+  for (const { resource, atMost } of members.flatMap(({ uses }) => uses)) {
+    limits.set(resource, Math.min(limits.get(resource) ?? atMost, atMost));
   }
-  // The sort is stable, so ties stay in the order of rank and action.
-  const entries = members
-    .flatMap((member) =>
-      member.points.map((points, action) => ({ member, action, lead: points - member.points[member.held] })),
-    )
-    .filter(({ lead }) => lead > 0)
-    .sort((a, b) => Number(b.lead > a.lead) - Number(b.lead < a.lead));
-  for (const { member, action } of entries) {
-    const changes = member.uses.map(({ resource, amounts }) => ({
-      of: stock.get(resource) as { used: number; limit: number },
-      by: amounts[action] - amounts[member.held],
-    }));
-    const fits = changes.every(({ of, by }) => by <= 0 || within(of.used + by, of.limit));
-    const usesMore = changes.some(({ by }) => by > 0) && changes.every(({ by }) => by >= 0);
-    if (!fits || (member.hasMoved && !usesMore)) continue;
-    for (const { of, by } of changes) of.used += by;
-    [member.held, member.hasMoved] = [action, true];
-  }
-  return new Map(members.map(({ quota, actions, held }) => [quota.rank, actions[held]]));
+  const resources = [...limits.keys()].sort();
+  const room = resources.map((resource) => stretched(limits.get(resource) as number));
+  const actions = new Map<number, string>();
+  const entries = members.map((member) => {
+    const start = freeActionOf(member, member.uses);
+    const amounts = resources.map((resource) => member.uses.find((use) => use.resource === resource)?.amounts);
+    for (const [r, own] of amounts.entries()) room[r] -= own?.[start] ?? 0;
+    actions.set(member.quota.rank, member.actions[start]);
+    return member.actions.flatMap((action, k) => {
+      const lead = member.points[k] - member.points[start];
+      const changes = amounts.map((own) => (own ? own[k] - own[start] : 0));
+      return lead > 0 ? [{ lead, changes, rank: member.quota.rank, action }] : [];
+    });
+  });
+  const chosen = choose(
+    entries.filter((own) => own.length > 0),
+    room,
+  );
+  for (const { rank, action } of chosen) actions.set(rank, action);
+  return actions;
 }

@@ -10,6 +10,10 @@ import { command, run, scratch } from "./support.js";
 
 const quickly = { workLimit: 1e8 };
 const range = (count) => [...Array(count).keys()];
+const stream = (seed) => () => {
+  seed = (seed * 48271) % 2147483647;
+  return seed / 2147483647;
+};
 const works = (count) => range(count).map((i) => `Work${i}`);
 const grades = (count, grade, suffix = "") =>
   Object.fromEntries(range(count).map((i) => [`Grade${i}${suffix}`, grade(i)]));
@@ -76,50 +80,38 @@ test("a long strategy stands under own names, and every way to play it agrees", 
   assert.throws(() => decide(strategy, "Work0", {}, { step: 20 }), /no points for step 20/);
 });
 
-test("a later entry replaces an action only with one that uses more, and a forbidden default gives way", async () => {
+test("a quota takes the most points that fit, and the solver plays it as decide does", async () => {
+  const random = stream(3);
   const actions = ["none", "small", "large"];
-  const uses = { ["__proto__"]: [0, 0.1, 0.2] };
-  const rule = (rank, points) => ({
-    observes: [],
-    actions,
-    scores: [{ observes: [], points }],
-    quota: { group: "all", atMost: { ["__proto__"]: 0.3 }, uses, rank, default: "none" },
-  });
-  const model = {
-    resources: { ["__proto__"]: { atMost: 0.3 } },
-    nodes: ["A", "B"].flatMap((name, i) => [
-      { name, type: "decision", states: actions, uses },
-      { name: `Gain${name}`, type: "utility", parents: [name], table: [0, 1, 2].map((k) => k * 3 ** i) },
-    ]),
-  };
-  for (const [a, b, expected] of [
-    [
-      [0, 9, 2],
-      [0, 5, 1],
-      ["large", "small"],
-    ],
-    [
-      [0, 1, 9],
-      [0, 2, 5],
-      ["large", "small"],
-    ],
-    [
-      [0, 0, 9],
-      [0, 0, 9],
-      ["large", "none"],
-    ],
-    [
-      [0, 0, 5],
-      [null, 0, 9],
-      ["none", "large"],
-    ],
-  ]) {
-    const strategy = { A: rule(0, a), B: rule(1, b) };
-    assert.deepEqual(decide(strategy, ["A", "B"]), expected);
-    const worth = actions.indexOf(expected[0]) + 3 * actions.indexOf(expected[1]);
-    assert.equal((await evaluate(model, strategy)).expectedUtility, worth);
+  for (const count of [2, 3, 4, 5, 6, 7, 30, 70]) {
+    const names = works(count);
+    const limits = { ["__proto__"]: 0.3 * count, crew: Math.ceil(count / 2) };
+    const rules = names.map((_, rank) => {
+      const uses = { ["__proto__"]: [0, 0.1, 0.2 + Math.floor(9 * random()) / 10], crew: [0, 1, rank % 3] };
+      const points = [rank === 1 ? null : 0, 3 * random(), 6 * random() - 1];
+      const quota = { group: "all", atMost: limits, uses, rank, default: "none" };
+      return { observes: [], actions, scores: [{ observes: [], points }], quota };
+    });
+    const pointsOf = (choice) => choice.reduce((sum, k, i) => sum + (rules[i].scores[0].points[k] ?? -1e9), 0);
+    const model = {
+      resources: Object.fromEntries(Object.entries(limits).map(([name, atMost]) => [name, { atMost }])),
+      nodes: names.flatMap((name, i) => [
+        { name, type: "decision", states: actions, uses: rules[i].quota.uses },
+        { name: `Gain${i}`, type: "utility", parents: [name], table: rules[i].scores[0].points.map((x) => x ?? -1e9) },
+      ]),
+    };
+    const strategy = Object.fromEntries(names.map((name, i) => [name, rules[i]]));
+    const total = pointsOf(decide(strategy, names).map((action) => actions.indexOf(action)));
+    assert.ok(Math.abs((await evaluate(model, strategy)).expectedUtility - total) < 1e-6);
+    const best = await solve(model, quickly);
+    assert.ok(Object.hasOwn(best.resources, "__proto__"));
+    // The search of a quota is short, and that of a solve goes on to a proof.
+    const shortfall = best.expectedUtility - total;
+    assert.ok(
+      best.status === "optimal" && shortfall > -1e-6 && shortfall < (count <= 7 ? 1e-6 : 0.02 * total),
+      `${count}: ${shortfall}`,
+    );
   }
-  assert.ok(Object.hasOwn((await solve(model)).resources, "__proto__"));
 });
 
 test("a fleet takes evidence, a start, criteria and workers, and is analysed", async () => {

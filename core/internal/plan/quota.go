@@ -24,14 +24,17 @@ func (p *Problem) joinQuotas(named model.Strategy, strategy diagram.Strategy) {
 	}
 	for _, all := range members {
 		lean.Sort(all, func(a, b factor.Var) int { return ruleOf(a).Quota.Rank - ruleOf(b).Quota.Rank })
-		q, places := &diagram.Quota{}, map[string]int{}
+		limits, places := map[string]float64{}, map[string]int{}
 		for _, v := range all {
 			for _, limit := range ruleOf(v).Quota.Counted(int(v.Size)) {
-				if _, met := places[limit.Resource]; !met {
-					places[limit.Resource], q.Names, q.Limits = len(q.Names), append(q.Names, limit.Resource), append(q.Limits, limit.AtMost)
+				if least, met := limits[limit.Resource]; !met || limit.AtMost < least {
+					limits[limit.Resource] = limit.AtMost
 				}
-				q.Limits[places[limit.Resource]] = min(q.Limits[places[limit.Resource]], limit.AtMost)
 			}
+		}
+		q := &diagram.Quota{Names: lean.Keys(limits)}
+		for r, name := range q.Names {
+			places[name], q.Limits = r, append(q.Limits, limits[name])
 		}
 		if len(q.Names) == 1 && q.Names[0] == "" {
 			q.Names = nil

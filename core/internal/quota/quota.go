@@ -1,10 +1,15 @@
 // Package quota shares out resources by a priority list, as model.Quota describes. js/src/quota.ts does the same for a host.
 package quota
 
-import "math"
+import (
+	"cmp"
+	"math"
+)
 
 // Within reports whether a total keeps a limit. It forgives rounding, so that 0.1 and 0.2 fit into 0.3.
-func Within(total, limit float64) bool { return total <= limit+float64(1e-9*limit) }
+func Within(total, limit float64) bool { return total <= stretched(limit) }
+
+func stretched(limit float64) float64 { return limit + float64(1e-9*limit) }
 
 // Uses is by resource and action. It has nil for a resource that a decision does not use.
 type Uses [][]float64
@@ -51,121 +56,122 @@ type List struct {
 	// MovesStart is set where a member whose default is forbidden starts elsewhere.
 	MovesStart bool
 
-	// leastRise has, by resource, the least by which one action of a member can use more than another.
-	leastRise []float64
-	// hasFree is set where a member can change its action and use no more of anything.
-	hasFree bool
-	used    []float64
-	moved   []bool
-	entries []entry
+	// isEven is set where all that a member can gain by takes the same, so that the list alone is the best choice.
+	isEven bool
+	// room is what the members leave at their starts, and left what they leave now.
+	room, left    []float64
+	entries, heap []entry
+	// changes has what each entry takes beyond its member's start, by resource.
+	changes []float64
+	taken   []bool
+	knapsack
 }
 
+// An entry is an action that leads its member's start.
 type entry struct {
 	lead           float64
 	member, action int32
+	// at is its place in the order of the members.
+	at int32
 }
 
 // Prepare must follow any change to the members' uses.
 func (l *List) Prepare() {
-	const mostCompared = 64
-	l.leastRise, l.used, l.moved = make([]float64, len(l.Limits)), make([]float64, len(l.Limits)), make([]bool, len(l.Members))
-	for r := range l.Limits {
-		l.leastRise[r] = math.Inf(1)
-	}
+	l.room, l.left, l.taken, l.isEven = make([]float64, len(l.Limits)), make([]float64, len(l.Limits)), make([]bool, len(l.Members)), len(l.Limits) == 1
+	amount := 0.0
 	for _, m := range l.Members {
-		actions := int32(len(m.Points))
-		l.hasFree = l.hasFree || actions > mostCompared
-		for action := int32(0); action < actions && !l.hasFree; action++ {
-			rises := action == m.Default
-			for r, amounts := range m.Uses {
-				rises = rises || m.Uses.Of(r, action) > m.Uses.Of(r, m.Default)
-				for _, other := range amounts {
-					if rise := amounts[action] - other; rise > 0 {
-						l.leastRise[r] = min(l.leastRise[r], rise)
-					}
-				}
+		for action, own := range m.Uses[0] {
+			if amount = cmp.Or(amount, own); own != 0 && (own != amount || action == int(m.Default)) {
+				l.isEven = false
 			}
-			l.hasFree = !rises
 		}
 	}
 }
 
-// Grant goes down the list of one run, and returns the work that this took.
+// start is where a member starts in a run, or else the best action that uses no more than that.
+func (l *List) start(m *Member, run int) int32 {
+	first := m.Default
+	if l.MovesStart && m.Points[first][run] < -math.MaxFloat64 {
+		first = m.Uses.Start(int32(len(m.Points)), first, func(a int32) bool { return m.Points[a][run] >= -math.MaxFloat64 })
+	}
+	best := first
+	for action, points := range m.Points {
+		isFree := points[run] > m.Points[best][run]
+		for r := 0; isFree && r < len(m.Uses); r++ {
+			isFree = m.Uses[r] == nil || m.Uses[r][action] <= m.Uses[r][first]
+		}
+		if isFree {
+			best = int32(action)
+		}
+	}
+	return best
+}
+
+// Grant shares out the resources of one run, and returns the work that this took.
 func (l *List) Grant(run int) (work int) {
-	entries, mayStop := l.entries[:0], !l.hasFree
-	clear(l.used)
-	clear(l.moved)
+	entries, changes := l.entries[:0], l.changes[:0]
+	for r, limit := range l.Limits {
+		l.room[r] = stretched(limit)
+	}
 	for k := range l.Members {
 		m := &l.Members[k]
-		start := m.Default
-		if l.MovesStart && m.Points[start][run] < -math.MaxFloat64 {
-			start, mayStop = m.Uses.Start(int32(len(m.Points)), start, func(a int32) bool { return m.Points[a][run] >= -math.MaxFloat64 }), false
+		start := l.start(m, run)
+		m.Actions[run], l.taken[k] = start, false
+		for r := range m.Uses {
+			l.room[r] -= m.Uses.Of(r, start)
 		}
-		m.Actions[run] = start
-		for r, amounts := range m.Uses {
-			if amounts != nil {
-				l.used[r] += amounts[start]
-			}
-		}
-		base := m.Points[start][run]
 		for action, points := range m.Points {
-			if lead := points[run] - base; lead > 0 {
-				entries = append(entries, entry{lead, int32(k), int32(action)})
+			if lead := points[run] - m.Points[start][run]; lead > 0 {
+				entries = append(entries, entry{lead, int32(k), int32(action), int32(len(entries))})
+				for r := range m.Uses {
+					changes = append(changes, m.Uses.Of(r, int32(action))-m.Uses.Of(r, start))
+				}
 			}
 		}
 	}
-	l.entries, work = entries, 14*len(l.Members)+14*len(entries)
-	for at := len(entries)/2 - 1; at >= 0; at-- {
-		sink(entries, at)
+	l.entries, l.changes, l.heap = entries, changes, append(l.heap[:0], entries...)
+	heap, total, isShort := l.heap, 0.0, false
+	for at := len(heap)/2 - 1; at >= 0; at-- {
+		sink(heap, at)
 	}
-	for len(entries) > 0 {
-		if work += 60; l.take(entries[0], run) && mayStop && l.isFull() {
-			break
+	copy(l.left, l.room)
+	l.best = l.best[:0]
+	for len(heap) > 0 && !(isShort && l.isEven) {
+		if e := heap[0]; !l.taken[e.member] && l.fits(e.at) {
+			l.take(e.at, 1)
+			l.taken[e.member], l.best, total = true, append(l.best, e.at), total+e.lead
+		} else if !l.taken[e.member] {
+			isShort = true
 		}
-		entries[0], entries = entries[len(entries)-1], entries[:len(entries)-1]
-		sink(entries, 0)
+		heap[0], heap = heap[len(heap)-1], heap[:len(heap)-1]
+		sink(heap, 0)
+	}
+	work = (15+5*len(l.Limits))*(len(l.Members)+len(entries)) + 50*(len(entries)-len(heap))
+	if isShort && !l.isEven {
+		work += l.improve(total)
+	}
+	for _, at := range l.best {
+		l.Members[entries[at].member].Actions[run] = entries[at].action
 	}
 	return work
 }
 
-// take grants an entry, if it may.
-func (l *List) take(e entry, run int) bool {
-	m := &l.Members[e.member]
-	held, rises, falls := m.Actions[run], false, false
-	for r, amounts := range m.Uses {
-		if amounts == nil {
-			continue
-		}
-		change := amounts[e.action] - amounts[held]
-		if change > 0 && !Within(l.used[r]+change, l.Limits[r]) {
-			return false
-		}
-		rises, falls = rises || change > 0, falls || change < 0
-	}
-	if l.moved[e.member] && (falls || !rises) {
-		return false
-	}
-	for r, amounts := range m.Uses {
-		if amounts != nil {
-			l.used[r] += amounts[e.action] - amounts[held]
-		}
-	}
-	m.Actions[run], l.moved[e.member] = e.action, true
-	return true
-}
-
-func (l *List) isFull() bool {
-	for r, limit := range l.Limits {
-		if Within(l.used[r]+l.leastRise[r], limit) {
+func (l *List) fits(at int32) bool {
+	for r, change := range l.changes[int(at)*len(l.left):][:len(l.left)] {
+		if change > 0 && change > l.left[r] {
 			return false
 		}
 	}
 	return true
 }
 
-func (e *entry) precedes(f *entry) bool {
-	return e.lead > f.lead || e.lead == f.lead && (e.member < f.member || e.member == f.member && e.action < f.action)
+func (l *List) take(at int32, times float64) {
+	for r, change := range l.changes[int(at)*len(l.left):][:len(l.left)] {
+		l.left[r] -= float64(times * change)
+	}
 }
+
+func (e *entry) precedes(f *entry) bool { return e.lead > f.lead || e.lead == f.lead && e.at < f.at }
 
 // sink restores a heap whose first entry is on top.
 func sink(heap []entry, at int) {

@@ -2,6 +2,7 @@
 package sample
 
 import (
+	"cmp"
 	"slices"
 
 	"limid/core/internal/budget"
@@ -53,8 +54,23 @@ type chance struct {
 
 // NewSimulator follows no strategy yet.
 func NewSimulator(d *diagram.Diagram, seed uint64, b *budget.Budget) *Simulator {
+	return newSimulator(d, 256, seed, b)
+}
+
+// NewUnaimed is for runs that are costly, and in which nothing rare hides. Its batches are short, and it is never
+// aimed. Its errors allow for two more runs in any utility's farthest cell.
+func NewUnaimed(d *diagram.Diagram, seed uint64, b *budget.Budget) *Simulator {
+	s := newSimulator(d, 32, seed, b)
+	for _, u := range d.Utilities {
+		s.hazards.ordinary = max(s.hazards.ordinary, slices.Max(u.Values)-slices.Min(u.Values))
+	}
+	s.hazards.unit = cmp.Or(s.hazards.ordinary, 1)
+	return s
+}
+
+func newSimulator(d *diagram.Diagram, longest int, seed uint64, b *budget.Budget) *Simulator {
 	// A state of a batch has its noise, and is held up to three times.
-	const longest, stateBytes = 256, 16
+	const stateBytes = 16
 	allStates := int(min(b.Room()/8, 32<<20)) / stateBytes
 	s := &Simulator{Diagram: d, Account: budget.Account{Budget: b}, chances: make([]chance, len(d.Nodes)), policies: make([]*policy, len(d.Nodes)), Seed: seed}
 	for s.Length = longest; s.Length > kernel.Lanes && s.Length*len(d.Nodes) > allStates; {

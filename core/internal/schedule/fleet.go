@@ -23,6 +23,10 @@ func RunFleet(f *price.Fleet, job Job, b *budget.Budget) (result Result, prices 
 	}
 	working := b.Share(pricingShare)
 	prices = f.Solve(r, wantsStrategy, random.Uint64(), working)
+	if r.Proven() {
+		result.Strategy, result.Claim = r.Best()
+		return result, prices
+	}
 	if result.Stop = working.Stopped(); !r.Claim().IsWithin(job.Tolerance) {
 		if working = b; wantsStrategy {
 			working = b.Share(pairingShare)
@@ -43,7 +47,10 @@ func RunFleet(f *price.Fleet, job Job, b *budget.Budget) (result Result, prices 
 	// More runs than this would only shrink an error that is already far below the gap.
 	const mostWork = 600_000_000
 	valuing := b.Capped(max(mostWork, b.Left()/4))
-	value := evaluate(f.Played, result.Strategy, random.Uint64(), max(float64(valuing.Left())/2, overtime), valuing, b)
+	value, isValued := f.Value(result.Strategy, random.Uint64(), valuing)
+	if !isValued {
+		value = evaluate(f.Played, result.Strategy, random.Uint64(), max(float64(valuing.Left())/2, overtime), valuing, b)
+	}
 	result.Value, result.StandardError = value.Mean, value.StandardError
 	return result, prices
 }

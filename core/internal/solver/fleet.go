@@ -101,8 +101,8 @@ func (c *Call) solveByPrices(goal schedule.Goal, isFirst bool) (s *query.Solutio
 	if written.IsEndless() {
 		// The first steps suit the state at the start, and those in the middle the long run.
 		f.Restrict = func(s diagram.Strategy) (all []diagram.Strategy) {
-			for _, step := range []int{c.Written.Steps / 2, c.Written.Steps / 24, 1} {
-				if _, own, err := c.Playing(stationary(s, max(step, 1)), c.Budget); err == nil && c.Budget.Spend(10_000*int64(len(own))) {
+			for _, step := range []int{c.Written.Steps / 2, 2} {
+				if _, own, err := c.Playing(stationary(s, step), c.Budget); err == nil && c.Budget.Spend(10_000*int64(len(own))) {
 					all = append(all, own)
 				}
 			}

@@ -27,6 +27,9 @@ type Fleet struct {
 	// Restrict, if set, gives the strategies to try in place of one that the caller cannot take as it is.
 	Restrict func(diagram.Strategy) []diagram.Strategy
 
+	// isSteady is set once Played has the regrets, and runWork is what one of its runs takes.
+	isSteady bool
+	runWork  float64
 	// These are by node. group is -1 outside any, and place is the node's in a temporal order.
 	group, rank, place []int32
 	// scale is the size of the utilities that come next, which under a discount shrinks from step to step.
@@ -128,11 +131,25 @@ func (f *Fleet) times() []int {
 	return times
 }
 
+// usualSpan is the range of a utility, but for cells so far below the others that they can only be penalties.
+func usualSpan(values []float64) float64 {
+	const samples, mostQuartiles = 64, 10
+	top := slices.Max(values)
+	gaps := append(make([]float64, 0, samples+2), top-slices.Min(values))
+	for k := 0; k < len(values); k += 1 + len(values)/samples {
+		if values[k] < top {
+			gaps = append(gaps, top-values[k])
+		}
+	}
+	lean.Sort(gaps, cmp.Compare)
+	return min(gaps[len(gaps)-1], mostQuartiles*gaps[len(gaps)/4])
+}
+
 func (f *Fleet) findScales(times []int) {
 	last := slices.Max(append(times, 0))
 	sums, counts := make([]float64, last+2), make([]float64, last+2)
 	for _, u := range f.Utilities {
-		if span, time := slices.Max(u.Values)-slices.Min(u.Values), f.Latest(u.Scope, times); span > 0 {
+		if span, time := usualSpan(u.Values), f.Latest(u.Scope, times); span > 0 {
 			sums[time], counts[time] = sums[time]+span, counts[time]+1
 		}
 	}

@@ -1,7 +1,6 @@
 package price
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -56,11 +55,14 @@ func (f *Fleet) Solve(r *record.Record, wantsStrategy bool, seed uint64, b *budg
 		d.Budget = b.Share(0.5)
 	}
 	s.cool(d, hottest, func() { cooled = append(cooled, slices.Clone(d.prices)) })
-	if d.Budget = b; !wantsStrategy {
+	if !wantsStrategy {
 		return nil
 	}
+	d.Budget = b.Share(0.2)
+	worths := s.worths(d)
+	d.Budget = b
 	s.act(t, d, cooled, seed)
-	return s.worths(d)
+	return worths
 }
 
 // worths starts from the sums of the prices. Where a unit is much of a limit it is worth less than that, so the bound is found again with one more.
@@ -89,6 +91,7 @@ func (s *search) worths(d *dual) map[string]float64 {
 			d.descend(temperature, 12, func() { worths[name] = max(min(worths[name], d.bound()-before), 0) })
 		}
 	}
+	d.limits = limits
 	return worths
 }
 
@@ -135,40 +138,46 @@ func (s *search) cool(d *dual, temperature float64, cooled func()) {
 
 // act tries the strategies of several temperatures on the same runs, and suggests the best.
 func (s *search) act(t *tying, d *dual, cooled [][]float64, seed uint64) {
-	const tried, mostRuns = 4, 2048
+	const tryShare, mostRuns = 0.1, 2048
 	b := d.Budget
 	copy(d.prices, s.prices)
-	s.Played = cmp.Or(s.regrets(d), s.Played)
+	if steady := s.regrets(d); steady != nil {
+		s.Played, s.isSteady = steady, true
+		if s.pack(b.Share(0.7)); s.Proven() {
+			return
+		}
+	}
+	// A part that sees all of its state mostly does best a little above the lowest temperatures.
+	order := []int{2, 1, 3}
 	if d.isHidden {
-		if d = t.newDual(true, b); d == nil {
+		if d, order = t.newDual(true, b), []int{0, 1, 2, 3}; d == nil {
 			return
 		}
 		defer d.Release(0)
 		copy(d.prices, cooled[0])
 	}
-	played := expect.Averaged(s.Played, b)
-	simulator := sample.NewSimulator(played, seed, b)
-	runs, top := simulator.Length, math.Inf(-1)
+	simulator, runs, top := sample.NewUnaimed(expect.Averaged(s.Played, b), seed, b), 0, math.Inf(-1)
 	try := func(strategy diagram.Strategy) {
-		simulator.Seed, simulator.Work = seed, simulator.Work+2000*int64(len(strategy))
-		simulator.Follow(strategy)
-		if value := simulator.Estimate(runs); value.Mean > top && (b.Stopped() == "" || math.IsInf(top, -1)) {
+		simulator.Work += 2000 * int64(len(strategy))
+		if simulator.Follow(strategy); runs == 0 {
+			simulator.Settle()
+			before, left := b.Spent(), float64(b.Left())
+			simulator.Estimate(1)
+			s.runWork = float64(b.Spent()-before) / float64(simulator.Length)
+			runs = int(min(max(tryShare*left/s.runWork, 1), mostRuns))
+		}
+		simulator.Seed = seed
+		if value := simulator.Estimate(runs); math.IsInf(top, -1) || value.Mean > top && b.Stopped() == "" {
 			top = value.Mean
 			s.Suggest(strategy, value.Mean, max(value.StandardError, record.Rounding(value.Mean)))
 			s.Candidate.Diagram = s.Played
 		}
 	}
-	runs = int(min(max(b.Left()/(2*tried)/int64(40*len(played.Nodes)+1), 1), mostRuns))
 	gradient := make([]float64, len(d.prices))
-	// The best is mostly among the middle ones, so they go first.
-	order := []int{1, 0, 2, 3}
-	if d.isHidden {
-		order = []int{0, 1, 2, 3}
-	}
 	for k, stage := range order {
 		temperature := hottest * math.Pow(cooling, float64(stage))
 		if d.isHidden {
-			d.respond(temperature, temperature*cooling, int(min(max(b.Left()/int64(2*(tried-k))/(5*d.work+1), 2), 60)))
+			d.respond(temperature, temperature*cooling, int(min(max(b.Left()/int64(2*(len(order)-k))/(5*d.work+1), 2), 60)))
 		} else {
 			copy(d.prices, cooled[min(stage, len(cooled)-1)])
 			d.smooth(d.prices, temperature, 1, gradient, nil)
@@ -180,8 +189,22 @@ func (s *search) act(t *tying, d *dual, cooled [][]float64, seed uint64) {
 		for _, strategy := range strategies {
 			try(strategy)
 		}
-		if !d.Settle() {
+		// Too few runs would only choose by chance.
+		const leastRuns = 128
+		if !d.Settle() || runs < leastRuns && !d.isHidden {
 			return
 		}
 	}
+}
+
+// Value is that of a strategy on fresh runs, where those are too costly to look for rare outcomes first and the regrets leave none.
+func (f *Fleet) Value(strategy diagram.Strategy, seed uint64, b *budget.Budget) (value sample.Estimate, applies bool) {
+	// A diagram with fewer nodes may well have an exact value.
+	const ampleRuns, exactNodes = 8192, 100
+	if !f.isSteady || ampleRuns*f.runWork < float64(b.Left()) || len(f.Nodes) < exactNodes {
+		return value, false
+	}
+	simulator := sample.NewUnaimed(f.Played, seed, b)
+	simulator.Follow(strategy)
+	return simulator.Estimate(ampleRuns), true
 }

@@ -7,7 +7,6 @@ import (
 
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
-	"limid/core/internal/quota"
 )
 
 // Cheapest is the strategy in which every decision keeps to where it starts. It keeps every limit.
@@ -64,66 +63,25 @@ func (f *Fleet) policy(i int32, rows factor.Scope, values []float64, d *dual) di
 	}
 	g := &f.Groups[f.group[i]]
 	p := diagram.Policy{Quota: &g.Quota, Uses: g.Uses[f.rank[i]], Default: g.Defaults[f.rank[i]], Scores: []*factor.Table{gains}}
-	paid, costs := make([]float64, v.Size), make([]float64, v.Size)
-	if d != nil {
-		d.charge(int(f.firstPrice[f.group[i]]), p.Uses, paid, costs)
-	}
-	own := make([]float64, v.Size)
-	for row := 0; row < len(flags); row += len(own) {
-		for action := range own {
-			own[action] = gains.Values[row+action] + paid[action]
+	for row := 0; row < len(flags); row += int(v.Size) {
+		own := gains.Values[row:][:v.Size]
+		// An action pays for its resources in the steps to come. In its own step, the list decides.
+		for r := 0; d != nil && r < len(p.Uses); r++ {
+			for action, amount := range p.Uses[r] {
+				own[action] += float64(d.prices[int(f.firstPrice[f.group[i]])+r] * amount)
+			}
 		}
-		prioritize(gains.Values[row:][:v.Size], own, costs, p.Uses.Start(v.Size, p.Default, func(action int32) bool { return flags[row+int(action)] }))
+		base := own[p.Uses.Start(v.Size, p.Default, func(action int32) bool { return flags[row+int(action)] })]
+		for action, value := range own {
+			if own[action] = 0; value > base {
+				own[action] = readable(min(value-base, math.MaxFloat64/2))
+			}
+		}
 	}
 	if allowed != nil {
 		p.Scores = append(p.Scores, factor.Map(allowed, math.Log))
 	}
 	return p
-}
-
-// charge adds up what each action pays, and what it costs in units of the group's dearest resource. The group's prices begin at first.
-func (d *dual) charge(first int, uses quota.Uses, paid, costs []float64) {
-	// A resource that is free on average may still run out.
-	weight := func(k int) float64 { return d.prices[k] + 1e-3*d.scales[k]/d.largest[k] }
-	dearest := 0.0
-	for r := range uses {
-		dearest = max(dearest, weight(first+r))
-	}
-	for r, amounts := range uses {
-		for action, amount := range amounts {
-			paid[action] += float64(d.prices[first+r] * amount)
-			costs[action] += float64(weight(first+r) / dearest * amount)
-		}
-	}
-}
-
-// prioritize gives each action the least that it gains over a cheaper one for each unit that it costs more. Taking them
-// in that order is the greedy rule for the multiple-choice knapsack (Sinha and Zoltners 1979).
-func prioritize(priorities, values, costs []float64, start int32) {
-	// Among the actions that cost no more than the start, the best goes first of all.
-	const free = 1e9
-	best := int(start)
-	for action, value := range values {
-		if costs[action] <= costs[start] && value > values[best] {
-			best = action
-		}
-	}
-	for action, value := range values {
-		slope := math.Inf(1)
-		for other, rival := range values {
-			if extra := costs[action] - max(costs[other], costs[start]); extra > 0 {
-				slope = min(slope, (value-rival)/extra)
-			} else if extra == 0 && (rival > value || rival == value && other < action) {
-				slope = 0
-			}
-		}
-		if priorities[action] = 0; costs[action] > costs[start] && slope > 0 {
-			priorities[action] = readable(min(slope, math.MaxFloat32))
-		}
-	}
-	if best != int(start) {
-		priorities[best] = max(free, 2*slices.Max(priorities))
-	}
 }
 
 func readable(x float64) float64 {
