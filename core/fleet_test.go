@@ -3,6 +3,7 @@ package core_test
 import (
 	"encoding/json"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -69,7 +70,7 @@ func TestPricesAreHonestWhereverTheyStop(t *testing.T) {
 		for _, work := range []int64{1, 30_000 * int64(1+seed), 2e7} {
 			s := solve(t, m, core.Options{WorkLimit: work, Seed: seed})
 			worth := checkFleet(t, seed, f, m, s, best, never)
-			if b := bound(t, m, core.Options{WorkLimit: work}); b.UpperBound < best-1e-9 {
+			if b := bound(t, m, core.Options{WorkLimit: work}); b.UpperBound < worth-1e-9 || f.noise == 0 && b.UpperBound < best-1e-9 {
 				t.Fatalf("seed %d: the bound %v is below the optimum %v", seed, b.UpperBound, best)
 			}
 			if size := float64(len(f.parts) * f.steps); work == 2e7 && f.noise == 0 {
@@ -90,6 +91,9 @@ func TestALimitWrittenAsAPenaltyIsPricedToo(t *testing.T) {
 		f := randomFleet(seed, true)
 		form, penalty := []string{"gate", "chain", "table"}[seed%3], []float64{1e4, 1.5}[seed%2]
 		m, best := f.penalized(form, penalty), f.optimum(penalty)
+		if f.noise > 0 {
+			best = solve(t, m, core.Options{Method: core.Temporal}).ExpectedUtility
+		}
 		priced := pricedBound(t, m)
 		if declared := bound(t, f.model(manyIdlers), core.Options{WorkLimit: 1e7}).UpperBound; priced < best-1e-9 || penalty > 100 && priced > declared+0.1*float64(f.steps) {
 			t.Fatalf("seed %d: a %s is bounded by %v, and a resource by %v. The optimum is %v", seed, form, priced, declared, best)
@@ -99,6 +103,73 @@ func TestALimitWrittenAsAPenaltyIsPricedToo(t *testing.T) {
 				checkFleet(t, seed, f, m, solve(t, m, core.Options{WorkLimit: work}), best, penalty)
 			}
 		}
+	}
+}
+
+// Where parts are hidden, the best strategy that the other methods find stands in for the optimum.
+func TestHiddenPartsAreBoundedBelowThoseInSight(t *testing.T) {
+	cases, tighter := 0, 0
+	for seed := uint64(0); cases < 16; seed++ {
+		f := randomFleet(seed, true)
+		if f.parts, f.noise, f.steps = f.parts[:2], 0.6, min(f.steps, 3); f.parts[0].neighbour >= 0 {
+			f.parts[1].neighbour = 0
+		}
+		m, seen := f.model(0), f
+		m.Recall, f.limits[0], m.Resources[0].AtMost, seen.noise = model.Full, 1, 1, 0
+		reached := solve(t, m, core.Options{Method: core.Temporal}).ExpectedUtility
+		priced := bound(t, f.model(manyIdlers), core.Options{WorkLimit: 2e7}).UpperBound
+		if cases++; priced < reached-1e-9 {
+			t.Fatalf("seed %d: the bound is %v, and %v is reached", seed, priced, reached)
+		} else if priced < seen.optimum(never) {
+			tighter++
+		}
+	}
+	if tighter < cases/2 {
+		t.Errorf("only %d of %d bounds are below the optimum with all in sight", tighter, cases)
+	}
+}
+
+func TestALossWhereTooManyAreDownIsBoundedByIndependence(t *testing.T) {
+	tighter := 0
+	for seed := range uint64(12) {
+		b := newBuilder(model.Limited)
+		b.random = rand.New(rand.NewPCG(seed, 2))
+		parts, steps := 4+int(seed%3), 3
+		for step := range steps {
+			var all []string
+			for i := range parts {
+				if step == 0 {
+					b.chance(name("x", i, 0), nil, 0.9)
+				}
+				wear := 0.3 * b.random.Float64()
+				b.chance(name("o", i, step), of(name("x", i, step)), 0.8, 0.3)
+				b.decision(name("d", i, step), name("o", i, step))
+				b.utility(name("c", i, step), of(name("d", i, step)), 0, -b.random.Float64())
+				b.chance(name("x", i, step+1), of(name("x", i, step), name("d", i, step)), 0.9-wear, 0.85, 0.1, 0.8)
+				all = append(all, name("x", i, step+1))
+			}
+			// With the last seeds one decision sees another part, and the parts are no longer independent.
+			if seed >= 10 {
+				b.Nodes[len(b.Nodes)-3].Parents = of(name("o", parts-1, step), name("o", 0, step))
+			}
+			gate := model.Node{Name: name("down", step), Type: model.Chance, States: of("a", "b"), Parents: all, Table: []float64{float64(2 + seed%2)}}
+			gate.Gate = &model.Gate{Kind: model.AtLeast, Of: "b"}
+			b.Nodes = append(b.Nodes, gate)
+			b.utility(name("loss", step), of(gate.Name), 0, -30)
+		}
+		reached := solve(t, b.Model, core.Options{Method: core.Temporal}).ExpectedUtility
+		_, in := testbed.Input(t, b.Model)
+		p := testbed.Part(in, seed)
+		ceiling := p.Bound
+		price.Outages{}.Run(p, testbed.Budget(int64(1e6*(1+seed))))
+		if p.Bound < reached-1e-9 || seed >= 10 && p.Bound != ceiling {
+			t.Fatalf("seed %d: the bound is %v, and %v is reached", seed, p.Bound, reached)
+		} else if p.Bound < reached/2 {
+			tighter++
+		}
+	}
+	if tighter < 5 {
+		t.Errorf("only %d bounds come within half of the best that is known", tighter)
 	}
 }
 
@@ -242,6 +313,6 @@ func pricedBound(t *testing.T, m *model.Model) float64 {
 	_, in := testbed.Input(t, unrolled)
 	p := testbed.Part(in, 0)
 	price.Limits{BoundOnly: true}.Run(p, testbed.Budget(5e6))
-	price.Neighbours{}.Run(p, testbed.Budget(1e7))
+	price.Tightening{}.Run(p, testbed.Budget(1e7))
 	return p.Bound
 }

@@ -22,6 +22,13 @@ func Sprintf(format string, args ...any) string {
 	return out.String() + format
 }
 
+// Rounded is a number to some significant digits, so that it is short as text.
+func Rounded(x float64, digits int) float64 {
+	var buffer [32]byte
+	rounded, _ := strconv.ParseFloat(string(strconv.AppendFloat(buffer[:0], x, 'e', digits-1, 64)), 64)
+	return rounded
+}
+
 // Errorf is an error with the text of Sprintf. It wraps nothing.
 func Errorf(format string, args ...any) error { return errors.New(Sprintf(format, args...)) }
 

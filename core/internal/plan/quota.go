@@ -73,22 +73,25 @@ func (p *Problem) namedQuota(policy diagram.Policy, rank int) *model.Quota {
 // seeReads has each decision see what its policy reads, which it must be able to. In a wide quota the first member stands for what the others read.
 func (p *Problem) seeReads(nodes []diagram.Node, strategy diagram.Strategy) error {
 	const mostRead = 32
-	reads, leaders := strategy.Reads(), map[*diagram.Quota]factor.Var{}
+	reads, leaders, isShared := strategy.Reads(), map[*diagram.Quota]factor.Var{}, map[*diagram.Quota]bool{}
 	for i, n := range nodes {
 		policy, exists := strategy[n.Var]
 		if !exists {
 			continue
 		}
 		nodes[i].Parents = reads[n.Var]
-		leader, follows := leaders[policy.Quota]
-		if !follows && policy.Quota != nil {
+		if _, met := leaders[policy.Quota]; !met && policy.Quota != nil {
 			leaders[policy.Quota] = n.Var
+			isShared[policy.Quota] = !slices.ContainsFunc(policy.Quota.Members, func(v factor.Var) bool { return p.GroupOf(v) == nil || p.GroupOf(v) != p.GroupOf(n.Var) })
 		}
-		if g := p.GroupOf(n.Var); follows && g != nil && g == p.GroupOf(leader) && len(reads[n.Var]) > mostRead && p.IsLoose() {
-			nodes[i].Parents = policy.Observes().With(leader)
-			continue
+		read, leader := reads[n.Var], leaders[policy.Quota]
+		if isShared[policy.Quota] {
+			// The members of a group see what any of them does.
+			if read = policy.Observes(); leader != n.Var && len(reads[n.Var]) > mostRead && p.IsLoose() {
+				nodes[i].Parents = read.With(leader)
+			}
 		}
-		for _, v := range nodes[i].Parents {
+		for _, v := range read {
 			if !p.Sees(n.Var, v) {
 				return p.unseen(n.Var, v)
 			}

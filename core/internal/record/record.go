@@ -34,6 +34,8 @@ type Candidate struct {
 	Value, StandardError float64
 	// Diagram, if set, has other utilities, under which the strategy has the same value and its runs vary less.
 	Diagram *diagram.Diagram
+	// IsSteady says that no rare outcome hides in the runs of Diagram.
+	IsSteady bool
 }
 
 // New starts a record with no strategy and the bound of last resort.

@@ -28,9 +28,6 @@ type score struct {
 	points [][]float64
 }
 
-// PolicyOf is the policy that a decision follows at the moment.
-func (s *Simulator) PolicyOf(v factor.Var) diagram.Policy { return s.policies[s.At(v)].Policy }
-
 // Follow sets every decision's policy.
 func (s *Simulator) Follow(strategy diagram.Strategy) { s.Adopt(s.Decisions(), strategy) }
 

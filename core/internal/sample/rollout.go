@@ -200,52 +200,38 @@ func (r *Rollouts) Returns(w Window, runs int) []float64 {
 	return totals
 }
 
-// Advantages finds, for each member, each of its other actions and each stored run, the weighted gain in units of
-// taking that action alone. The members must hold the action held. It leaves out the tables that are known to a member.
-func (r *Rollouts) Advantages(w Window, members factor.Scope, held int32, unit float64, known func(factor.Var, Lookup) bool) [][][]float64 {
-	gains, parts := make([][][]float64, len(members)), make([]Window, len(members))
-	for m, v := range members {
-		parts[m] = r.below(w, v)
-		parts[m].Tables = slices.DeleteFunc(parts[m].Tables, func(t Lookup) bool { return known(v, t) })
-		for range v.Size - 1 {
-			gains[m] = append(gains[m], make([]float64, r.Count))
-		}
+// Advantages finds, by action after the first and then by stored run, how many units a decision gains over its first action,
+// at which it is held. It leaves out the tables that are known. It gives nil if the budget stops.
+func (r *Rollouts) Advantages(w Window, v factor.Var, unit float64, known func(factor.Var, Lookup) bool) (gains [][]float64) {
+	part := r.below(w, v)
+	part.Tables = slices.DeleteFunc(part.Tables, func(t Lookup) bool { return known(v, t) })
+	for range v.Size - 1 {
+		gains = append(gains, make([]float64, r.Count))
 	}
 	idle, action := make([]float64, r.Length), make([]int32, r.Length)
 	ok := r.replay(w, r.Count, func(states Batch, start int) {
-		for m, v := range members {
-			part := parts[m]
-			r.total(idle, part.Tables, w, states, start)
-			states[r.At(v)] = action
-			for _, i := range part.Nodes {
-				states[i] = r.deviation[i]
-			}
-			for k, gain := range gains[m] {
-				fill(action, OtherAction(k, held))
-				r.play(part.Nodes, states)
-				gain = gain[start:][:r.Length]
-				r.total(gain, part.Tables, w, states, start)
-				subtractInUnits(gain, idle, unit)
-			}
-			states[r.At(v)] = r.baseline[r.At(v)]
-			for _, i := range part.Nodes {
-				states[i] = r.baseline[i]
-			}
-			r.Work += int64(4 * r.Length * len(gains[m]))
+		r.total(idle, part.Tables, w, states, start)
+		states[r.At(v)] = action
+		for _, i := range part.Nodes {
+			states[i] = r.deviation[i]
 		}
+		for k, gain := range gains {
+			fill(action, int32(k+1))
+			r.play(part.Nodes, states)
+			gain = gain[start:][:r.Length]
+			r.total(gain, part.Tables, w, states, start)
+			subtractInUnits(gain, idle, unit)
+		}
+		states[r.At(v)] = r.baseline[r.At(v)]
+		for _, i := range part.Nodes {
+			states[i] = r.baseline[i]
+		}
+		r.Work += int64(4 * r.Length * len(gains))
 	})
 	if !ok {
 		return nil
 	}
 	return gains
-}
-
-// OtherAction is the k-th action that is not the one held.
-func OtherAction(k int, held int32) int32 {
-	if int32(k) >= held {
-		k++
-	}
-	return int32(k)
 }
 
 func fill(states []int32, state int32) {

@@ -27,7 +27,7 @@ func RunFleet(f *price.Fleet, job Job, b *budget.Budget) (result Result, prices 
 		result.Strategy, result.Claim = r.Best()
 		return result, prices
 	}
-	if result.Stop = working.Stopped(); !r.Claim().IsWithin(job.Tolerance) {
+	if result.Stop = working.Stopped(); !f.IsObserved && !r.Claim().IsWithin(job.Tolerance) {
 		if working = b; wantsStrategy {
 			working = b.Share(pairingShare)
 		}
@@ -41,16 +41,13 @@ func RunFleet(f *price.Fleet, job Job, b *budget.Budget) (result Result, prices 
 	if result.Claim = (record.Claim{Value: math.Inf(-1), Bound: r.Bound}); !wantsStrategy {
 		return result, prices
 	}
-	if result.Strategy = r.Candidate.Strategy; result.Strategy == nil {
-		result.Strategy = f.Cheapest()
+	if r.Candidate.Strategy == nil {
+		r.Candidate.Strategy = f.Cheapest()
 	}
 	// More runs than this would only shrink an error that is already far below the gap.
 	const mostWork = 600_000_000
 	valuing := b.Capped(max(mostWork, b.Left()/4))
-	value, isValued := f.Value(result.Strategy, random.Uint64(), valuing)
-	if !isValued {
-		value = evaluate(f.Played, result.Strategy, random.Uint64(), max(float64(valuing.Left())/2, overtime), valuing, b)
-	}
-	result.Value, result.StandardError = value.Mean, value.StandardError
+	value := valueOf(r.Candidate, f.Played, random.Uint64(), max(float64(valuing.Left())/2, overtime), valuing, b)
+	result.Strategy, result.Value, result.StandardError = r.Candidate.Strategy, value.Mean, value.StandardError
 	return result, prices
 }

@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -43,6 +42,9 @@ func (r *run) solveParts(d *diagram.Diagram, b *budget.Budget) error {
 	working := b
 	if r.wantsStrategy && slices.ContainsFunc(open, func(p *method.Part) bool { return p.Tree == nil }) {
 		working = b.Share(learningShare)
+	}
+	if slices.ContainsFunc(open, func(p *method.Part) bool { return p.Tree == nil && p.Candidate.Diagram != nil }) {
+		working = b.Share(pricedShare)
 	}
 	if r.Sliced = r.Slice; r.Slice.Count > 1 && len(open) > 0 {
 		// The least of two sums is no sum of leasts, so only one part can be shared.
@@ -176,7 +178,7 @@ func (r *run) conclude(p *method.Part, among int, b *budget.Budget) {
 			exactWork = max(spare, float64(b.Left())/2)
 		}
 		// This seed has chosen nothing, so the runs are fresh.
-		value := evaluate(cmp.Or(c.Diagram, p.Plain), c.Strategy, p.Random.Uint64(), exactWork, b, b)
+		value := valueOf(c, p.Plain, p.Random.Uint64(), exactWork, b, b)
 		p.Suggest(c.Strategy, value.Mean, value.StandardError)
 		if value.StandardError == 0 {
 			p.Offer(value.Mean, func() diagram.Strategy { return c.Strategy })

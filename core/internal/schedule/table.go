@@ -91,7 +91,7 @@ var table = []row{
 	{stage: opening, method: search.Soluble{}, shares: always},
 	// One of many parts is often tiny, and then this ends before the other methods would be set up.
 	{stage: opening, method: conflict.Search{}, shares: shares{1, 1, 0, 1}, underSharing: true, amongMany: true, workPerNode: 10_000},
-	{stage: opening, method: price.Limits{}, shares: shares{0.35, 0, 0, 0}, underRecall: true, workPerNode: 200_000},
+	{stage: opening, method: price.Limits{}, shares: shares{0.35, 0, 0, 0}, underRecall: true, workPerNode: 1_000_000},
 	{stage: opening, method: price.Limits{BoundOnly: true}, shares: shares{0, 0.2, 0, 0.3}, underRecall: true, underSharing: true, workPerNode: 100_000},
 
 	// The first bound is worth nothing until it ends, which is soon in all but the largest models.
@@ -114,7 +114,9 @@ var table = []row{
 	// The twin gains nothing until its chain is built, which may take a quarter of its share.
 	{stage: anytime, method: belief.Twin{}, shares: shares{3, 1, 0, 3}, underRecall: true, underSharing: true},
 	{stage: anytime, method: proof.BranchAndBound{}, shares: shares{3, 2, 0, 2}},
-	{stage: anytime, method: price.Neighbours{}, shares: shares{20, 1, 0, 20}, underRecall: true, underSharing: true},
+	// Pairs of neighbours gain nothing for a long while, and then far more than any other bound.
+	{stage: anytime, method: price.Tightening{}, shares: shares{60, 1, 0, 60}, underRecall: true, underSharing: true},
+	{stage: anytime, method: price.Outages{}, shares: shares{6, 1, 0, 20}, underRecall: true, underSharing: true},
 	{stage: anytime, method: bound.Tightening{}, shares: shares{3, 1, 0, 3}, underRecall: true, underSharing: true},
 
 	{stage: closing, method: search.Unreached{}, shares: shares{1, 1, 0, 0}},
@@ -152,6 +154,8 @@ const (
 	strategyFirst = 20
 	// learningShare leaves the rest of the budget for valuing a learned strategy on fresh runs.
 	learningShare = 0.95
+	// pricedShare is the same beside a priority list, whose runs take longer.
+	pricedShare = 0.85
 	// overtime, about 20 ms, is the work that all parts together may do past a limit, to have an answer at all.
 	overtime = 15_000_000
 	// leastOvertime values a small part exactly, however many others there are.

@@ -1,9 +1,13 @@
 package schedule
 
 import (
+	"cmp"
+	"math"
+
 	"limid/core/internal/budget"
 	"limid/core/internal/diagram"
 	"limid/core/internal/expect"
+	"limid/core/internal/record"
 	"limid/core/internal/sample"
 )
 
@@ -15,6 +19,20 @@ func Value(d *diagram.Diagram, strategy diagram.Strategy, job Job, b *budget.Bud
 		sampling = b.Capped(job.Effort)
 	}
 	return evaluate(d, strategy, job.Seed, max(job.exactWork(b), overtime), sampling, b)
+}
+
+// valueOf values a part's candidate.
+func valueOf(c record.Candidate, plain *diagram.Diagram, seed uint64, exactWork float64, sampling, b *budget.Budget) sample.Estimate {
+	// A diagram with fewer nodes may well have an exact value.
+	const exactNodes, ampleRuns = 100, 1 << 14
+	if !c.IsSteady || len(c.Diagram.Nodes) < exactNodes {
+		return evaluate(cmp.Or(c.Diagram, plain), c.Strategy, seed, exactWork, sampling, b)
+	}
+	s := sample.NewUnaimed(expect.Averaged(c.Diagram, b), seed, sampling)
+	s.Follow(c.Strategy)
+	value := s.Estimate(ampleRuns)
+	value.StandardError = max(value.StandardError, record.Rounding(value.Mean), math.SmallestNonzeroFloat64)
+	return value
 }
 
 func evaluate(d *diagram.Diagram, strategy diagram.Strategy, seed uint64, exactWork float64, sampling, b *budget.Budget) sample.Estimate {

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"limid/core/internal/diagram"
+	"limid/core/internal/factor"
 	"limid/core/internal/method/price"
 	"limid/core/internal/record"
 	"limid/core/internal/sample"
@@ -87,6 +88,9 @@ func (c *Call) solveByPrices(goal schedule.Goal, isFirst bool) (s *query.Solutio
 	f := &price.Fleet{Allowed: p.OwnAllowed}
 	if f.Diagram, f.Groups, err = p.Competing(); err != nil {
 		return nil, nil, err
+	}
+	if c.Recall == model.Full {
+		f.Recalls = func(decision, _, v factor.Var) bool { return p.Sees(decision, v) }
 	}
 	job, start := c.job(), record.Claim{Value: math.Inf(-1), Bound: math.Inf(1)}
 	if f.Played, job.Goal = f.Diagram, goal; isFirst {

@@ -25,9 +25,8 @@ type learner struct {
 	strategy diagram.Strategy
 	stages   []factor.Scope
 	segments []segment
-	groups   [][]group
-	// quotaWon has the sizes of group for which a quota did best.
-	quotaWon map[int]bool
+	// groups has, by stage, the decisions that are tied through a count, a budget or a penalty.
+	groups   [][]factor.Scope
 	masks    map[factor.Var]*factor.Table
 	mentions [][]*factor.Table
 	seen     *graph.Set
@@ -127,7 +126,7 @@ func Learn(d *diagram.Diagram, r *record.Record, seed uint64, b *budget.Budget) 
 func newLearner(d *diagram.Diagram, unit float64, seed uint64, b *budget.Budget) *learner {
 	l := &learner{
 		Rollouts: sample.NewRollouts(d, seed, b), unit: unit, strategy: diagram.Strategy{}, stages: graph.Stages(d),
-		quotaWon: map[int]bool{}, masks: masksOf(d), mentions: make([][]*factor.Table, len(d.Nodes)), seen: graph.NewSet(d),
+		masks: masksOf(d), mentions: make([][]*factor.Table, len(d.Nodes)), seen: graph.NewSet(d),
 	}
 	l.Work += 2000 * int64(len(d.Nodes))
 	for _, t := range slices.Concat(d.Utilities, d.Tables()) {
@@ -139,7 +138,7 @@ func newLearner(d *diagram.Diagram, unit float64, seed uint64, b *budget.Budget)
 	// A sweep of whole rollouts, in plays of a node, may cost this many times a run.
 	const affordable = 60
 	plays, later, sets := 0, 0, diagram.NewSets(len(d.Nodes))
-	l.groups = make([][]group, len(l.stages))
+	l.groups = make([][]factor.Scope, len(l.stages))
 	for stage, decisions := range slices.Backward(l.stages) {
 		l.groups[stage] = l.groupsOf(stage, sets)
 		later += len(l.segments[stage].nodes)
@@ -180,7 +179,9 @@ func (l *learner) sweep(number int) bool {
 	// Decisions slip now and then, so that later rules also learn what to do after other actions.
 	alone := make([]bool, len(l.Nodes))
 	for _, g := range slices.Concat(l.groups...) {
-		alone[l.At(g.members[0])] = len(g.members) == 1
+		for _, v := range g {
+			alone[l.At(v)] = len(g) == 1 || number > 0
+		}
 	}
 	if !l.Store(alone, math.Pow(0.35, float64(number))) {
 		return false
@@ -189,20 +190,12 @@ func (l *learner) sweep(number int) bool {
 	for stage := range slices.Backward(l.stages) {
 		l.WeighStored(l.segments[stage].nodes, -1)
 		w := l.windowOf(stage)
-		var groups []group
 		for _, g := range l.groups[stage] {
-			regrouped := []group{g}
-			var ok bool
-			if len(g.members) == 1 {
-				ok = l.improve(w, g)
-			} else {
-				regrouped, ok = l.improveTied(w, g, number == 0)
-			}
-			if groups = append(groups, regrouped...); !ok {
+			if !l.improveEach(w, g, number == 0) {
 				return false
 			}
 		}
-		if l.groups[stage] = groups; l.truncated && stage > 0 && !l.fitFuture(w) {
+		if l.truncated && stage > 0 && !l.fitFuture(w) {
 			return false
 		}
 	}

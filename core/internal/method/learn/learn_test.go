@@ -12,18 +12,13 @@ import (
 
 func TestLearnedRulesAreGoodAndTheirSimulatedValuesHonest(t *testing.T) {
 	const cases = 100
-	near, quotas, simulated, squares := 0, 0, 0.0, 0.0
+	near, simulated, squares := 0, 0.0, 0.0
 	for c := range testbed.Cases(t, cases, 2) {
 		r := record.New(c.Diagram)
 		learn.Learn(c.Diagram, r, c.Seed, testbed.Budget(8e6))
 		worth := c.Worth(r.Candidate.Strategy)
 		if c.Best-worth <= 0.02*r.Unit {
 			near++
-		}
-		for _, policy := range r.Candidate.Strategy {
-			if policy.Quota != nil {
-				quotas++
-			}
 		}
 
 		estimate := sample.Value(c.Diagram, r.Candidate.Strategy, 1<<13, c.Seed, testbed.Budget(0))
@@ -39,8 +34,8 @@ func TestLearnedRulesAreGoodAndTheirSimulatedValuesHonest(t *testing.T) {
 			t.Fatalf("seed %d: as tables the rules are worth %v, not %v", c.Seed, tabulated, worth)
 		}
 	}
-	if near < cases*3/4 || quotas == 0 {
-		t.Errorf("%d of %d strategies are near the optimum, and %d policies have a quota", near, cases, quotas)
+	if near < cases*3/4 {
+		t.Errorf("%d of %d strategies are near the optimum", near, cases)
 	}
 	if spread := math.Sqrt(squares / simulated); simulated < cases/4 || spread < 0.5 || spread > 1.3 {
 		t.Errorf("%v estimates are off by %v standard errors", simulated, spread)

@@ -1,61 +1,48 @@
 package learn
 
 import (
-	"maps"
 	"math"
 	"slices"
-	"strconv"
 
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
 	"limid/core/internal/sample"
+	"limid/internal/lean"
 )
 
-// improve fits each member's rule to what its actions gain over the idle one.
-func (l *learner) improve(w sample.Window, g group) bool {
-	l.hold(g.members, g.idle)
-	gains := l.Advantages(w, g.members, g.idle, l.unit, l.sees)
+// improve fits a decision's rule to what its actions gain over the first.
+func (l *learner) improve(w sample.Window, v factor.Var) bool {
+	const nearest, tries = 64, 200
+	l.hold(factor.Scope{v}, 0)
+	gains := l.Advantages(w, v, l.unit, l.sees)
 	if gains == nil {
 		return false
 	}
-	// A crowd of decisions shares the effort that one would get.
-	nearest, tries := max(64/len(g.members), 12), max(200/len(g.members), 20)
-	rules := diagram.Strategy{}
-	for m, v := range g.members {
-		f, near := l.newFit(gains[m]), l.around(v, nearest)
-		if !f.explain(near.vars, near.scopes, tries) {
-			return false
-		}
-		rule := diagram.Policy{Default: g.idle}
-		for _, t := range f.tables() {
-			score := factor.Filled(t.Scope.With(v), 0)
-			for k, points := range t.points {
-				for row, point := range points {
-					score.Values[row*int(v.Size)+int(sample.OtherAction(k, g.idle))] = readable(point * l.unit)
-				}
-			}
-			rule.Scores = append(rule.Scores, score)
-		}
-		for _, t := range w.Tables {
-			if l.sees(v, t) {
-				rule.Scores = append(rule.Scores, factor.Now(factor.Onto(t.Scope.Without(v).With(v), factor.Of(factor.Given(t.Scope, t.Values))), l.Budget))
-			}
-		}
-		if mask := l.masks[v]; mask != nil {
-			rule.Scores = append(rule.Scores, mask)
-		}
-		rules[v] = rule
+	f, near := l.newFit(gains), l.around(v, nearest)
+	if !f.explain(near.vars, near.scopes, tries) {
+		return false
 	}
-	maps.Copy(l.strategy, rules)
-	l.Adopt(g.members, rules)
+	var rule diagram.Policy
+	for _, t := range f.tables() {
+		score := factor.Filled(t.Scope.With(v), 0)
+		for k, points := range t.points {
+			for row, point := range points {
+				score.Values[row*int(v.Size)+k+1] = lean.Rounded(point*l.unit, 5)
+			}
+		}
+		rule.Scores = append(rule.Scores, score)
+	}
+	for _, t := range w.Tables {
+		if l.sees(v, t) {
+			rule.Scores = append(rule.Scores, factor.Now(factor.Onto(t.Scope.Without(v).With(v), factor.Of(factor.Given(t.Scope, t.Values))), l.Budget))
+		}
+	}
+	if mask := l.masks[v]; mask != nil {
+		rule.Scores = append(rule.Scores, mask)
+	}
+	l.strategy[v] = rule
+	l.Adopt(factor.Scope{v}, l.strategy)
 	return true
-}
-
-// readable rounds to the digits that samples can tell.
-func readable(x float64) float64 {
-	var buffer [24]byte
-	rounded, _ := strconv.ParseFloat(string(strconv.AppendFloat(buffer[:0], x, 'e', 4, 64)), 64)
-	return rounded
 }
 
 // masksOf gives each guarded decision a score that rules out its forbidden actions.

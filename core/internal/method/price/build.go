@@ -13,12 +13,24 @@ import (
 // mostStates is the most joint states that a program remembers. Beyond that it forgets the oldest variable, and chooses it anew where it is needed.
 const mostStates = 1 << 16
 
+// A purpose says how much of what the decisions observe a program keeps.
+type purpose int
+
+const (
+	// A bound on the states has no use for it.
+	bounding purpose = iota
+	observing
+	// recalling also keeps a little of what earlier decisions saw.
+	recalling
+)
+
 // A builder writes regions as programs, one variable at a time.
 type builder struct {
 	*division
 	*budget.Account
-	// observing keeps what the decisions observe, which a bound has no use for.
-	observing bool
+	purpose purpose
+	// recalled is by node, and has what a decision reads beyond its parents.
+	recalled map[int32]factor.Scope
 	// stamp marks the nodes of the region in hand with its number, and pending counts the uses that each variable still has, by node.
 	stamp, pending []int32
 	regions        int32
@@ -35,6 +47,8 @@ type builder struct {
 	// owners has the decisions of the program in hand, and isHidden is set once any has not seen all of a state.
 	owners   []owner
 	isHidden bool
+	// sharesCause is set once two regions have followed the same node.
+	sharesCause bool
 }
 
 // An owner is a decision with the variables of its rows and of its states.
@@ -59,9 +73,10 @@ func (b *builder) need(scope factor.Scope, times int32) {
 
 // followed lists a region's nodes in time, with the unaffected nodes that they depend on or observe.
 func (b *builder) followed(r *region) (nodes []int32) {
-	b.regions++
+	b.regions, b.recalled = b.regions+1, nil
 	add := func(i int32) {
 		if b.stamp[i] != b.regions {
+			b.sharesCause = b.sharesCause || b.stamp[i] > 0
 			b.stamp[i], nodes = b.regions, append(nodes, i)
 		}
 	}
@@ -73,7 +88,7 @@ func (b *builder) followed(r *region) (nodes []int32) {
 		}
 	}
 	for _, i := range r.nodes {
-		if b.observing || b.isCause[i] {
+		if b.purpose != bounding || b.isCause[i] {
 			add(i)
 		}
 	}
@@ -84,7 +99,7 @@ func (b *builder) followed(r *region) (nodes []int32) {
 		addUnaffected(b.causesOf(nodes[k]))
 	}
 	isOutside := func(v factor.Var) bool { return b.stamp[b.At(v)] != b.regions }
-	for k := 0; b.observing && k < len(nodes); k++ {
+	for k := 0; b.purpose != bounding && k < len(nodes); k++ {
 		for _, v := range b.seen(nodes[k], false) {
 			if i := b.At(v); b.part[i] == none && !b.isCause[i] && len(b.Nodes[i].Parents) > 0 && !slices.ContainsFunc(b.Nodes[i].Parents, isOutside) {
 				add(int32(i))
@@ -92,16 +107,39 @@ func (b *builder) followed(r *region) (nodes []int32) {
 		}
 	}
 	lean.Sort(nodes, func(i, j int32) int { return int(b.place[i] - b.place[j]) })
+	if b.purpose == recalling && b.Recalls != nil {
+		b.recall(nodes)
+	}
 	return nodes
+}
+
+// recall gives each decision the latest of the part's earlier observations, while those have few joint states.
+func (b *builder) recall(nodes []int32) {
+	const mostCells, mostTried = 16, 8
+	var past [][2]factor.Var
+	b.recalled = map[int32]factor.Scope{}
+	for _, i := range nodes {
+		seen := b.seen(i, true)
+		for k := len(past) - 1; b.Nodes[i].IsDecision() && k >= max(len(past)-mostTried, 0); k-- {
+			earlier, v := past[k][0], past[k][1]
+			if own := b.recalled[i]; !seen.Has(v) && !own.Has(v) && own.With(v).Cells() <= mostCells && b.Recalls(b.Nodes[i].Var, earlier, v) {
+				b.recalled[i] = own.With(v)
+			}
+			b.Work += 200
+		}
+		for _, v := range seen {
+			past = append(past, [2]factor.Var{b.Nodes[i].Var, v})
+		}
+	}
 }
 
 // seen lists what the i-th node observes, where it is a decision and that matters.
 func (b *builder) seen(i int32, inRegion bool) factor.Scope {
-	if !b.observing || !b.Nodes[i].IsDecision() {
+	if b.purpose == bounding || !b.Nodes[i].IsDecision() {
 		return nil
 	}
 	b.Work += 10 * int64(len(b.Nodes[i].Parents))
-	return b.Nodes[i].Parents.Filter(func(v factor.Var) bool { return !inRegion || b.stamp[b.At(v)] == b.regions })
+	return b.Nodes[i].Parents.Filter(func(v factor.Var) bool { return !inRegion || b.stamp[b.At(v)] == b.regions }).Union(b.recalled[i])
 }
 
 // build gives nil where the budget stops it.
@@ -109,7 +147,7 @@ func (b *builder) build(r *region) *program {
 	nodes := b.followed(r)
 	b.program = &program{copies: 1, starts: []int32{0}}
 	b.live, b.states, b.count, b.summaries, b.owners = nil, b.states[:0], 1, b.summaries[:0], nil
-	due, tables := map[int32][]*term{}, make([]*factor.Table, len(nodes))
+	due, tables, sensors := map[int32][]*term{}, make([]*factor.Table, len(nodes)), make([]int32, len(nodes))
 	for _, t := range r.terms {
 		// A term waits for its latest variable. If the region does not follow that, it waits for the next node.
 		latest := int32(0)
@@ -124,35 +162,67 @@ func (b *builder) build(r *region) *program {
 		if tables[k] = b.Nodes[i].Table; tables[k] == nil {
 			tables[k] = b.allowed(b.Nodes[i].Var)
 		}
+		if sensors[k] = none; r.decides {
+			sensors[k] = b.sensorOf(nodes, k)
+		}
+		if sensors[k] != none {
+			b.need(b.Nodes[sensors[k]].Parents.Without(b.Nodes[i].Var), 1)
+		}
 		b.need(b.causesOf(i), 1)
 		b.need(b.seen(i, true), 1)
 		for _, t := range r.ties[i] {
 			b.need(t.scope, 1)
 		}
 	}
+	// hidden has the nodes that wait behind their sensors, and held the terms that came due meanwhile.
+	var hidden []int
+	var held []*term
+	add := func(k int) {
+		table := b.chooseParents(tables[k], b.scale[nodes[k]])
+		if held = append(held, due[int32(k)]...); len(hidden) == 0 {
+			b.waiting, held = append(b.waiting, held...), held[:0]
+		}
+		b.addNode(nodes[k], table, r.decides)
+		for len(b.waiting) > 0 {
+			missing := b.waiting[0].scope.Filter(func(v factor.Var) bool { return !b.live.Has(v) })
+			b.addLayer(layer{kind: guess, scale: b.scale[nodes[k]]}, missing[0], nil, nil)
+		}
+	}
+	reveal := func(place int32) {
+		for at := 0; at < len(hidden); at++ {
+			if k := hidden[at]; b.hidings[nodes[k]].until <= place {
+				hidden, at = slices.Delete(hidden, at, at+1), at-1
+				add(k)
+			}
+		}
+	}
 	for k, prepared := 0, 0; k < len(nodes); k++ {
+		reveal(b.place[nodes[k]])
 		// All choices of parents come before the first outcome that they could otherwise answer.
 		isEarlier := func(v factor.Var) bool { return b.place[b.At(v)] < b.place[nodes[k]] }
 		for from := prepared; from == k && prepared < len(nodes); prepared++ {
 			i := nodes[prepared]
-			if prepared > k && (b.Nodes[i].IsDecision() || b.Nodes[nodes[k]].IsDecision() || len(b.causesOf(i).Filter(isEarlier)) < len(b.causesOf(i))) {
+			if prepared > k && (len(hidden) > 0 || b.Nodes[i].IsDecision() || b.Nodes[nodes[k]].IsDecision() || len(b.causesOf(i).Filter(isEarlier)) < len(b.causesOf(i))) {
 				break
 			}
 			b.waiting = append(b.waiting, r.ties[i]...)
 			tables[prepared] = b.chooseParents(tables[prepared], b.scale[i])
 		}
-		i := nodes[k]
-		table := b.chooseParents(tables[k], b.scale[i])
-		b.waiting = append(b.waiting, due[int32(k)]...)
-		b.addNode(i, table, r.decides)
-		for len(b.waiting) > 0 {
-			missing := b.waiting[0].scope.Filter(func(v factor.Var) bool { return !b.live.Has(v) })
-			b.addLayer(layer{kind: guess, scale: b.scale[i]}, missing[0], nil, nil)
+		var posterior *factor.Table
+		if sensors[k] != none {
+			tables[k] = b.chooseParents(tables[k], b.scale[nodes[k]])
+			posterior = b.sense(nodes[k], sensors[k], tables[k])
+		}
+		if posterior == nil {
+			add(k)
+		} else {
+			tables[k], hidden = posterior, append(hidden, k)
 		}
 		if !b.Settle() {
 			return nil
 		}
 	}
+	reveal(math.MaxInt32)
 	b.layers = append(b.layers, layer{first: int32(len(b.starts) - 1)})
 	b.occupancy = make([]float64, len(b.starts))
 	return b.program
@@ -168,7 +238,7 @@ func (b *builder) addNode(i int32, table *factor.Table, decides bool) {
 		l.kind = guess
 	}
 	if n.IsDecision() && decides {
-		rows := b.live.Filter(func(v factor.Var) bool { return v.ID >= 0 && b.observes(i, v) })
+		rows := b.live.Filter(func(v factor.Var) bool { return v.ID >= 0 && (b.observes(i, v) || b.recalled[i].Has(v)) })
 		l.kind, l.choice, b.isHidden = decision, int32(len(b.choices)), b.isHidden || len(rows) < len(b.live)
 		c := &choice{actions: n.Size, rows: b.appendRows(nil, rows), values: make([]float64, rows.Len()*int(n.Size))}
 		if c.states, c.size = c.rows, int32(b.live.Len()); len(rows) < len(b.live) {
@@ -341,7 +411,11 @@ func (b *builder) addLayer(l layer, v factor.Var, table *factor.Table, s *summar
 					reward += t.values[cell]
 				}
 				for _, first := range t.prices {
-					b.links = append(b.links, link{int32(len(b.next)), first + cell, t.sign})
+					if t.amounts == nil {
+						b.links = append(b.links, link{int32(len(b.next)), first + cell, t.sign})
+					} else if t.amounts[cell] != 0 {
+						b.links = append(b.links, link{int32(len(b.next)), first, -t.amounts[cell]})
+					}
 				}
 			}
 			b.next, b.outcomes = append(b.next, firstNext+b.numbers[code]-1), append(b.outcomes, outcome)

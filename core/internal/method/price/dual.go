@@ -14,7 +14,8 @@ type dual struct {
 	budget.Account
 	programs []*program
 	owners   []owner
-	isHidden bool
+	// These are as in the builder.
+	isHidden, sharesCause bool
 	scratch
 	prices []float64
 	// These are by price of a resource: its limit, the most that it may be, and the largest use of one action.
@@ -25,10 +26,10 @@ type dual struct {
 }
 
 // newDual builds the programs, and solves equal ones once. It gives nil where the budget stops it. The caller releases the memory.
-func (t *tying) newDual(observing bool, b *budget.Budget) *dual {
+func (t *tying) newDual(purpose purpose, b *budget.Budget) *dual {
 	const priceBytes = 8 * (2*remembered + 8)
 	d := &dual{Account: budget.Account{Budget: b, Bytes: priceBytes * float64(t.prices), MostBytes: b.Room() / 2}}
-	maker := builder{division: t.division, Account: &d.Account, observing: observing, stamp: make([]int32, len(t.Nodes)), pending: make([]int32, len(t.Nodes))}
+	maker := builder{division: t.division, Account: &d.Account, purpose: purpose, stamp: make([]int32, len(t.Nodes)), pending: make([]int32, len(t.Nodes))}
 	known, cells, states := map[uint64]*program{}, 0, 0
 	for k := range t.regions {
 		before := d.Bytes
@@ -49,7 +50,8 @@ func (t *tying) newDual(observing bool, b *budget.Budget) *dual {
 		}
 		cells, states = max(cells, len(p.next)), max(states, len(p.starts))
 	}
-	d.isHidden, d.scratch, d.prices = maker.isHidden, scratch{cells: make([]float64, cells), states: make([]float64, states)}, make([]float64, t.prices)
+	d.isHidden, d.sharesCause = maker.isHidden, maker.sharesCause
+	d.scratch, d.prices = scratch{cells: make([]float64, cells), states: make([]float64, states)}, make([]float64, t.prices)
 	for _, g := range t.Groups {
 		for r, limit := range g.Ceilings {
 			highest, largest := math.MaxFloat64, 0.0

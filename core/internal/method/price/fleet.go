@@ -21,15 +21,18 @@ type Fleet struct {
 	Groups []diagram.Group
 	// Allowed, if set, gives the actions that a decision may take, or nil for all.
 	Allowed func(factor.Var) *factor.Table
+	// Recalls, if set, reports whether a decision and its group know a variable that an earlier decision saw.
+	Recalls func(decision, earlier, v factor.Var) bool
 	// Played is the diagram on which a strategy that keeps the limits is valued.
 	// Solve may replace it with one whose runs vary less.
 	Played *diagram.Diagram
 	// Restrict, if set, gives the strategies to try in place of one that the caller cannot take as it is.
 	Restrict func(diagram.Strategy) []diagram.Strategy
+	// IsObserved is set by Solve where the parts are independent and see all of their states, so that Tighten has nothing to add.
+	IsObserved bool
 
-	// isSteady is set once Played has the regrets, and runWork is what one of its runs takes.
-	isSteady bool
-	runWork  float64
+	// charges has the utilities that are no utilities, but amounts to pay a price for, with the number of that price.
+	charges map[*factor.Table]int32
 	// These are by node. group is -1 outside any, and place is the node's in a temporal order.
 	group, rank, place []int32
 	// scale is the size of the utilities that come next, which under a discount shrinks from step to step.

@@ -17,7 +17,7 @@ func (s *search) pack(b *budget.Budget) {
 	for _, u := range s.Played.Utilities {
 		if len(u.Scope) == 1 && s.group[s.At(u.Scope[0])] != none && regrets[u.Scope[0]] == nil {
 			regrets[u.Scope[0]] = slices.Clone(u.Values)
-		} else if len(u.Scope) > 0 && !slices.Contains(s.unaffected, u) {
+		} else if len(u.Scope) > 0 {
 			return
 		}
 	}

@@ -26,6 +26,8 @@ type term struct {
 	values []float64
 	prices []int32
 	sign   float64
+	// amounts, if set, are to be paid for at the one price.
+	amounts []float64
 }
 
 // A division is a fleet in parts.
@@ -36,6 +38,7 @@ type division struct {
 	parts []region
 	// isCause marks the nodes that a utility depends on, other than by being observed.
 	isCause []bool
+	hidings []hiding
 	// unaffected are the utilities of no part. isCut is set where some part depends on another.
 	unaffected []*factor.Table
 	isCut      bool
@@ -103,6 +106,7 @@ func (f *Fleet) divide() *division {
 		sets = d.cut(sets, isWide, isOwned)
 	}
 	d.gather(sets, isOwned)
+	d.findSensors()
 	return d
 }
 
@@ -208,8 +212,12 @@ func (d *division) gather(sets diagram.Sets, isOwned []bool) {
 		}
 		if latest == none {
 			d.unaffected = append(d.unaffected, u)
-		} else {
-			d.parts[d.part[latest]].terms = append(d.parts[d.part[latest]].terms, &term{scope: u.Scope, values: u.Values})
+			continue
 		}
+		t := &term{scope: u.Scope, values: u.Values}
+		if price, isCharge := d.charges[u]; isCharge {
+			t = &term{scope: u.Scope, amounts: u.Values, prices: []int32{price}}
+		}
+		d.parts[d.part[latest]].terms = append(d.parts[d.part[latest]].terms, t)
 	}
 }

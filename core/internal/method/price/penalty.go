@@ -35,14 +35,13 @@ type penalty struct {
 	utilities []*factor.Table
 }
 
-// penaltiesOf lists them, and gives the states of each node that follows from decisions alone.
-func penaltiesOf(d *diagram.Diagram) (penalties []penalty, follows [][]int32) {
-	const mostValues = 256
+// penaltiesOf lists them, and gives the states of each node that follows from decisions alone. With ofChances, the uncertain nodes stand in for the decisions.
+func penaltiesOf(d *diagram.Diagram, ofChances bool) (penalties []penalty, follows [][]int32) {
 	follows = make([][]int32, len(d.Nodes))
-	decisions, hasChild := make([]float64, len(d.Nodes)), make([]bool, len(d.Nodes))
+	sources, hasChild := make([]float64, len(d.Nodes)), make([]bool, len(d.Nodes))
 	count := func(scope factor.Scope) (sum float64) {
 		for _, v := range scope {
-			if sum += decisions[d.At(v)]; decisions[d.At(v)] == 0 {
+			if sum += sources[d.At(v)]; sources[d.At(v)] == 0 {
 				return 0
 			}
 		}
@@ -50,25 +49,30 @@ func penaltiesOf(d *diagram.Diagram) (penalties []penalty, follows [][]int32) {
 	}
 	for i, n := range d.Nodes {
 		if n.IsDecision() {
-			decisions[i] = 1
+			if !ofChances {
+				sources[i] = 1
+			}
 			continue
 		}
 		for _, v := range n.Parents {
 			hasChild[d.At(v)] = true
 		}
-		if n.Guard || count(n.Parents) == 0 {
-			continue
+		for row := 0; !n.Guard && count(n.Parents) > 0 && row < len(n.Table.Values); row += int(n.Size) {
+			state := slices.Index(n.Table.Values[row:][:n.Size], 1)
+			if follows[i] = append(follows[i], int32(state)); state < 0 {
+				follows[i] = nil
+				break
+			}
 		}
-		for row := range slices.Chunk(n.Table.Values, int(n.Size)) {
-			follows[i] = append(follows[i], int32(slices.Index(row, 1)))
-		}
-		if !slices.Contains(follows[i], -1) {
-			decisions[i] = count(n.Parents)
+		if follows[i] != nil {
+			sources[i] = count(n.Parents)
+		} else if ofChances {
+			sources[i] = 1
 		}
 	}
 	places := map[factor.Var]int{}
 	for _, u := range d.Utilities {
-		at := slices.IndexFunc(u.Scope, func(v factor.Var) bool { return decisions[d.At(v)] >= leastTied && !hasChild[d.At(v)] })
+		at := slices.IndexFunc(u.Scope, func(v factor.Var) bool { return sources[d.At(v)] >= leastTied && !hasChild[d.At(v)] })
 		if at >= 0 {
 			v := u.Scope[at]
 			if _, met := places[v]; !met {
@@ -77,13 +81,28 @@ func penaltiesOf(d *diagram.Diagram) (penalties []penalty, follows [][]int32) {
 			penalties[places[v]].utilities = append(penalties[places[v]].utilities, u)
 		} else if len(u.Scope) > 1 && count(u.Scope) >= leastTied {
 			// The table is its own root, with a state for each of its values.
-			states, firsts := numberRows(len(u.Values), 1, func(at int) uint64 { return math.Float64bits(u.Values[at]) })
-			if len(firsts) <= mostValues {
-				penalties = append(penalties, penalty{gate{Var: factor.Var{ID: none, Size: int32(len(firsts))}, scope: u.Scope, states: states}, []*factor.Table{u}})
+			if states, values := numberValues(u.Values); states != nil {
+				penalties = append(penalties, penalty{gate{Var: factor.Var{ID: none, Size: values}, scope: u.Scope, states: states}, []*factor.Table{u}})
 			}
 		}
 	}
 	return penalties, follows
+}
+
+// numberValues gives nil unless they are few.
+func numberValues(values []float64) (numbers []int32, count int32) {
+	const few = 16
+	var met []float64
+	for _, value := range values {
+		at := slices.Index(met, value)
+		if at < 0 {
+			at, met = len(met), append(met, value)
+		}
+		if numbers = append(numbers, int32(at)); at == few {
+			return nil, 0
+		}
+	}
+	return numbers, int32(len(met))
 }
 
 // tallyOf is nil where a node leads to the root in more than one way.
@@ -109,6 +128,14 @@ func tallyOf(d *diagram.Diagram, root gate, follows [][]int32) tally {
 		}
 	}
 	return t
+}
+
+// work is about that of finding its limit.
+func (t tally) work() (work int64) {
+	for _, g := range t {
+		work += int64(3000 + 60*len(g.states)*len(g.inputs))
+	}
+	return work
 }
 
 // eachRow shows visit the states of a gate's inputs, and its own.
@@ -306,17 +333,14 @@ func (c ceiling) within(p penalty, u, relaxed *factor.Table, losses []float64) *
 
 // Recognize finds the limits that a diagram has as penalties. It gives nil if there are none.
 func Recognize(d *diagram.Diagram, b *budget.Budget) *Fleet {
-	penalties, follows := penaltiesOf(d)
+	penalties, follows := penaltiesOf(d, false)
 	var ceilings []ceiling
 	var utilities, played []*factor.Table
 	var firsts []int
 	isRelaxed, sets := map[*factor.Table]bool{}, diagram.NewSets(len(d.Nodes))
 	for _, p := range penalties {
-		t, work := tallyOf(d, p.root, follows), 2000*len(p.utilities)
-		for _, g := range t {
-			work += 3000 + 60*len(g.states)*len(g.inputs)
-		}
-		if !b.Spend(int64(work)) {
+		t := tallyOf(d, p.root, follows)
+		if !b.Spend(t.work() + int64(2000*len(p.utilities))) {
 			return nil
 		} else if t == nil {
 			continue

@@ -10,14 +10,15 @@ import (
 // regrets is the played diagram with other utilities, under which every strategy has the same value: what each part is worth
 // at the prices, and what each action falls short of the part's best. Chance drops out of that sum, so runs
 // vary far less (Henderson and Glynn 2002). It is nil where a program guesses, since its values are then not the part's.
-func (s *search) regrets(d *dual) *diagram.Diagram {
+// It reports whether nothing but those is left to the runs.
+func (s *search) regrets(d *dual) (_ *diagram.Diagram, isSteady bool) {
 	isGuess := func(l layer) bool { return l.kind == guess }
 	cells, worth := 0.0, 0.0
 	for _, own := range d.owners {
 		cells += own.state.Cells() * float64(own.actions)
 	}
 	if slices.ContainsFunc(d.programs, func(p *program) bool { return slices.ContainsFunc(p.layers, isGuess) }) || 8*cells > d.Budget.Room()/8 {
-		return nil
+		return nil, false
 	}
 	shortfalls := map[*choice][]float64{}
 	for _, p := range d.programs {
@@ -41,6 +42,9 @@ func (s *search) regrets(d *dual) *diagram.Diagram {
 		}
 	}
 	d.Work += 2*d.work + 500*int64(len(d.owners))
+	if s.isExact {
+		worth += s.constant
+	}
 	utilities, isPriced := []*factor.Table{factor.Constant(worth)}, map[*factor.Table]bool{}
 	for _, own := range d.owners {
 		utilities = append(utilities, factor.Given(own.state.With(s.Nodes[own.node].Var), shortfalls[own.choice]))
@@ -49,7 +53,7 @@ func (s *search) regrets(d *dual) *diagram.Diagram {
 		isPriced[u] = true
 	}
 	for _, u := range s.unaffected {
-		isPriced[u] = false
+		isPriced[u] = s.isExact
 	}
 	for _, u := range s.Played.Utilities {
 		if !isPriced[u] {
@@ -63,5 +67,5 @@ func (s *search) regrets(d *dual) *diagram.Diagram {
 			utilities = append(utilities, factor.Map(u, func(value float64) float64 { return -value }))
 		}
 	}
-	return diagram.New(s.Played.Nodes, utilities)
+	return diagram.New(s.Played.Nodes, utilities), len(utilities) == 1+len(d.owners)
 }

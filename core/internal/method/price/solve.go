@@ -19,8 +19,9 @@ const hottest, hottestPaired, cooling, stages = 0.06, 0.03, 0.3, 7
 type search struct {
 	*division
 	*record.Record
-	// constant bounds the utilities that no decision affects.
+	// constant bounds the utilities that no decision affects, and may be their exact value.
 	constant float64
+	isExact  bool
 	// prices are those of the least bound.
 	prices []float64
 }
@@ -30,12 +31,11 @@ func (f *Fleet) newSearch(r *record.Record, b *budget.Budget) *search {
 	for _, n := range f.Nodes {
 		b.Spend(int64(600 + 30*len(n.Parents)))
 	}
-	if s.unaffected != nil {
-		rest, exact := f.Valuing(s.unaffected), false
-		if s.constant, exact = expect.Value(rest, float64(b.Left())/8, b); !exact {
+	if s.isExact = true; s.unaffected != nil {
+		rest := f.Valuing(s.unaffected)
+		if s.constant, s.isExact = expect.Value(rest, float64(b.Left())/8, b); !s.isExact {
 			s.constant = rest.Ceiling()
 		}
-		s.constant += record.Rounding(s.constant) / 8
 	}
 	return s
 }
@@ -44,17 +44,18 @@ func (f *Fleet) newSearch(r *record.Record, b *budget.Budget) *search {
 func (f *Fleet) Solve(r *record.Record, wantsStrategy bool, seed uint64, b *budget.Budget) map[string]float64 {
 	s := f.newSearch(r, b)
 	t := s.tie(false)
-	d := t.newDual(false, b)
+	d := t.newDual(bounding, b)
 	if d == nil {
 		r.Cramped = r.Cramped || b.Stopped() == ""
 		return nil
 	}
 	defer d.Release(0)
 	var cooled [][]float64
+	f.IsObserved = !d.isHidden && !s.isCut
 	if wantsStrategy {
 		d.Budget = b.Share(0.5)
 	}
-	s.cool(d, hottest, func() { cooled = append(cooled, slices.Clone(d.prices)) })
+	s.cool(d, hottest, stages, func() { cooled = append(cooled, slices.Clone(d.prices)) })
 	if !wantsStrategy {
 		return nil
 	}
@@ -95,21 +96,22 @@ func (s *search) worths(d *dual) map[string]float64 {
 	return worths
 }
 
-// Tighten follows each two neighbours together too, where parts depend on each other.
+// Tighten follows each two neighbours together too, where parts depend on each other, and else follows hidden parts by their beliefs.
 func (f *Fleet) Tighten(r *record.Record, b *budget.Budget) {
 	s := f.newSearch(r, b)
 	if !s.isCut {
+		s.tightenOnBeliefs(b)
 		return
 	}
 	var start []float64
 	for _, withPairs := range []bool{false, true} {
-		d := s.tie(withPairs).newDual(false, b)
+		d := s.tie(withPairs).newDual(bounding, b)
 		if d == nil {
 			r.Cramped = r.Cramped || b.Stopped() == ""
 			return
 		}
 		if copy(d.prices, start); withPairs {
-			s.cool(d, hottestPaired, func() {})
+			s.cool(d, hottestPaired, stages, func() {})
 		} else {
 			d.descend(hottestPaired, 30, func() {})
 		}
@@ -118,13 +120,31 @@ func (f *Fleet) Tighten(r *record.Record, b *budget.Budget) {
 	}
 }
 
-// cool descends at falling temperatures, and calls cooled after each.
-func (s *search) cool(d *dual, temperature float64, cooled func()) {
+// The beliefs in a row, in the first bound and in the last.
+const fewBeliefs, mostBeliefs = 12, 400
+
+func (s *search) tightenOnBeliefs(b *budget.Budget) {
+	t, temperature := s.tie(false), hottest
+	for beliefs, more := fewBeliefs, true; beliefs <= mostBeliefs && more; beliefs, temperature = 3*beliefs, hottest*cooling*cooling {
+		d := t.newDual(observing, b)
+		if d == nil {
+			return
+		}
+		if more = d.isHidden && t.believe(d, beliefs); more {
+			copy(d.prices, s.prices)
+			s.cool(d, temperature, 4, func() {})
+		}
+		d.Release(0)
+	}
+}
+
+// cool descends at falling temperatures, and calls cooled after each. It returns the least bound.
+func (s *search) cool(d *dual, temperature float64, stages int, cooled func()) float64 {
 	least := math.Inf(1)
 	report := func() {
 		if bound := d.bound(); bound < least {
 			least, s.prices = bound, append(s.prices[:0], d.prices...)
-			s.Cap(bound + s.constant)
+			s.Cap(bound + s.constant + record.Rounding(s.constant)/8)
 		}
 	}
 	report()
@@ -134,77 +154,85 @@ func (s *search) cool(d *dual, temperature float64, cooled func()) {
 		more = d.descend(temperature, int(min(max(affordable, leastSteps), mostSteps)), report)
 		cooled()
 	}
+	return least
 }
 
 // act tries the strategies of several temperatures on the same runs, and suggests the best.
 func (s *search) act(t *tying, d *dual, cooled [][]float64, seed uint64) {
-	const tryShare, mostRuns = 0.1, 2048
 	b := d.Budget
 	copy(d.prices, s.prices)
-	if steady := s.regrets(d); steady != nil {
-		s.Played, s.isSteady = steady, true
+	steady, isSteady := s.regrets(d)
+	if steady != nil {
+		s.Played = steady
 		if s.pack(b.Share(0.7)); s.Proven() {
 			return
 		}
 	}
-	// A part that sees all of its state mostly does best a little above the lowest temperatures.
-	order := []int{2, 1, 3}
+	c := contest{search: s, Simulator: sample.NewUnaimed(expect.Averaged(s.Played, b), seed, b), seed: seed, top: math.Inf(-1), isSteady: isSteady}
 	if d.isHidden {
-		if d, order = t.newDual(true, b), []int{0, 1, 2, 3}; d == nil {
-			return
+		// More to go by can also lead the iteration astray.
+		if s.Recalls == nil || c.respond(t, observing, cooled[0], b.Share(0.3)) {
+			c.respond(t, recalling, cooled[0], b)
 		}
-		defer d.Release(0)
-		copy(d.prices, cooled[0])
+		return
 	}
-	simulator, runs, top := sample.NewUnaimed(expect.Averaged(s.Played, b), seed, b), 0, math.Inf(-1)
-	try := func(strategy diagram.Strategy) {
-		simulator.Work += 2000 * int64(len(strategy))
-		if simulator.Follow(strategy); runs == 0 {
-			simulator.Settle()
-			before, left := b.Spent(), float64(b.Left())
-			simulator.Estimate(1)
-			s.runWork = float64(b.Spent()-before) / float64(simulator.Length)
-			runs = int(min(max(tryShare*left/s.runWork, 1), mostRuns))
-		}
-		simulator.Seed = seed
-		if value := simulator.Estimate(runs); math.IsInf(top, -1) || value.Mean > top && b.Stopped() == "" {
-			top = value.Mean
-			s.Suggest(strategy, value.Mean, max(value.StandardError, record.Rounding(value.Mean)))
-			s.Candidate.Diagram = s.Played
-		}
-	}
-	gradient := make([]float64, len(d.prices))
-	for k, stage := range order {
-		temperature := hottest * math.Pow(cooling, float64(stage))
-		if d.isHidden {
-			d.respond(temperature, temperature*cooling, int(min(max(b.Left()/int64(2*(len(order)-k))/(5*d.work+1), 2), 60)))
-		} else {
-			copy(d.prices, cooled[min(stage, len(cooled)-1)])
-			d.smooth(d.prices, temperature, 1, gradient, nil)
-		}
-		strategies := []diagram.Strategy{s.strategy(d)}
-		if s.Restrict != nil {
-			strategies = s.Restrict(strategies[0])
-		}
-		for _, strategy := range strategies {
-			try(strategy)
-		}
-		// Too few runs would only choose by chance.
+	// Parts that see all of their states mostly do best a little above the lowest temperatures.
+	for _, stage := range []int{2, 1, 3} {
+		copy(d.prices, cooled[min(stage, len(cooled)-1)])
+		d.smooth(d.prices, hottest*math.Pow(cooling, float64(stage)), 1, make([]float64, len(d.prices)), nil)
+		// The small differences between these would drown in a few runs, or in those with chance left in.
 		const leastRuns = 128
-		if !d.Settle() || runs < leastRuns && !d.isHidden {
+		if c.try(d); !d.Settle() || c.runs < leastRuns || !isSteady {
 			return
 		}
 	}
 }
 
-// Value is that of a strategy on fresh runs, where those are too costly to look for rare outcomes first and the regrets leave none.
-func (f *Fleet) Value(strategy diagram.Strategy, seed uint64, b *budget.Budget) (value sample.Estimate, applies bool) {
-	// A diagram with fewer nodes may well have an exact value.
-	const ampleRuns, exactNodes = 8192, 100
-	if !f.isSteady || ampleRuns*f.runWork < float64(b.Left()) || len(f.Nodes) < exactNodes {
-		return value, false
+// A contest keeps the best of some strategies.
+type contest struct {
+	*search
+	*sample.Simulator
+	seed     uint64
+	runs     int
+	top      float64
+	isSteady bool
+}
+
+// try values the strategy of a dual's last action values.
+func (c *contest) try(d *dual) {
+	const share, mostRuns = 0.1, 1024
+	strategies, b := []diagram.Strategy{c.strategy(d)}, c.Budget
+	if c.Restrict != nil {
+		strategies = c.Restrict(strategies[0])
 	}
-	simulator := sample.NewUnaimed(f.Played, seed, b)
-	simulator.Follow(strategy)
-	return simulator.Estimate(ampleRuns), true
+	for _, strategy := range strategies {
+		c.Follow(strategy)
+		if b.Spend(2000 * int64(len(strategy))); c.runs == 0 {
+			before, left := b.Spent(), float64(b.Left())
+			c.Estimate(1)
+			c.runs = int(min(max(share*left/float64(b.Spent()-before)*float64(c.Length), 1), mostRuns))
+		}
+		c.Seed = c.seed
+		if value := c.Estimate(c.runs); math.IsInf(c.top, -1) || value.Mean > c.top && b.Stopped() == "" {
+			c.top = value.Mean
+			c.Suggest(strategy, value.Mean, max(value.StandardError, record.Rounding(value.Mean)))
+			c.Candidate.Diagram, c.Candidate.IsSteady = c.Played, c.isSteady
+		}
+	}
+}
+
+// respond tries the policies of hidden parts as they cool. It reports whether more may follow.
+func (c *contest) respond(t *tying, purpose purpose, start []float64, b *budget.Budget) bool {
+	const rounds, mostSteps = 4, 60
+	if d := t.newDual(purpose, b); d != nil {
+		defer d.Release(0)
+		copy(d.prices, start)
+		for round, temperature, more := 0, hottest, true; round < rounds && more; round, temperature = round+1, temperature*cooling {
+			more = d.respond(temperature, temperature*cooling, int(min(max(b.Left()/int64(2*(rounds-round))/(5*d.work+1), 2), mostSteps)))
+			if round%2 == 1 || !more {
+				c.try(d)
+			}
+		}
+	}
+	return c.Simulator.Settle()
 }

@@ -3,10 +3,10 @@ package price
 import (
 	"math"
 	"slices"
-	"strconv"
 
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
+	"limid/internal/lean"
 )
 
 // Cheapest is the strategy in which every decision keeps to where it starts. It keeps every limit.
@@ -74,7 +74,7 @@ func (f *Fleet) policy(i int32, rows factor.Scope, values []float64, d *dual) di
 		base := own[p.Uses.Start(v.Size, p.Default, func(action int32) bool { return flags[row+int(action)] })]
 		for action, value := range own {
 			if own[action] = 0; value > base {
-				own[action] = readable(min(value-base, math.MaxFloat64/2))
+				own[action] = lean.Rounded(min(value-base, math.MaxFloat64/2), 4)
 			}
 		}
 	}
@@ -82,12 +82,6 @@ func (f *Fleet) policy(i int32, rows factor.Scope, values []float64, d *dual) di
 		p.Scores = append(p.Scores, factor.Map(allowed, math.Log))
 	}
 	return p
-}
-
-func readable(x float64) float64 {
-	var buffer [24]byte
-	rounded, _ := strconv.ParseFloat(string(strconv.AppendFloat(buffer[:0], x, 'e', 3, 64)), 64)
-	return rounded
 }
 
 // respond finds policies for parts that do not see all of their state, by soft policy iteration. The temperature
