@@ -74,7 +74,17 @@ func (c *Compiled) Analyze(ctx context.Context, o AnalysisOptions) (*Analysis, e
 // ValueOfInformation finds the gain when a decision also has a node as a parent.
 // Under full recall, the decisions after it then remember that node too.
 func (c *Compiled) ValueOfInformation(ctx context.Context, node, decision string, o Options) (*Information, error) {
-	return study.ValueOfInformation(ctx, c.plan, node, decision, o)
+	return study.ValueOfInformation(ctx, c.plan, "node", []string{node}, decision, o)
+}
+
+// ValueOfInformationOnAll is ValueOfInformation for a set of nodes that are learnt together.
+func (c *Compiled) ValueOfInformationOnAll(ctx context.Context, nodes []string, decision string, o Options) (*Information, error) {
+	return study.ValueOfInformation(ctx, c.plan, "nodes", nodes, decision, o)
+}
+
+// Rollback writes the model as a decision tree, with the value of each branch under a strategy.
+func (c *Compiled) Rollback(ctx context.Context, o RollbackOptions) (*DecisionTree, error) {
+	return study.Rollback(ctx, c.plan, o)
 }
 
 // RankObservations finds the value of information of each node that a decision could still observe.

@@ -43,6 +43,11 @@ func ValueOfInformation(ctx context.Context, m *model.Model, node, decision stri
 	return once(m, &o, func(c *Compiled) (*Information, error) { return c.ValueOfInformation(ctx, node, decision, o) })
 }
 
+// ValueOfInformationOnAll is [Compiled.ValueOfInformationOnAll] for a model.
+func ValueOfInformationOnAll(ctx context.Context, m *model.Model, nodes []string, decision string, o Options) (*Information, error) {
+	return once(m, &o, func(c *Compiled) (*Information, error) { return c.ValueOfInformationOnAll(ctx, nodes, decision, o) })
+}
+
 // RankObservations is [Compiled.RankObservations] for a model.
 func RankObservations(ctx context.Context, m *model.Model, decision string, o ObservationOptions) (*Observations, error) {
 	return once(m, &o.Options, func(c *Compiled) (*Observations, error) { return c.RankObservations(ctx, decision, o) })
@@ -71,6 +76,11 @@ func Frontier(ctx context.Context, m *model.Model, o FrontierOptions) (*Hull, er
 // Trace is [Compiled.Trace] for a model.
 func Trace(ctx context.Context, m *model.Model, o TraceOptions) (*Course, error) {
 	return once(m, &o.Options, func(c *Compiled) (*Course, error) { return c.Trace(ctx, o) })
+}
+
+// Rollback is [Compiled.Rollback] for a model.
+func Rollback(ctx context.Context, m *model.Model, o RollbackOptions) (*DecisionTree, error) {
+	return once(m, &o.Options, func(c *Compiled) (*DecisionTree, error) { return c.Rollback(ctx, o) })
 }
 
 // once counts compiling against the time limit.

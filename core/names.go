@@ -49,6 +49,8 @@ type (
 	Dominance          = query.Dominance
 	TraceOptions       = query.TraceOptions
 	Course             = query.Course
+	RollbackOptions    = query.RollbackOptions
+	DecisionTree       = query.DecisionTree
 	Parameter          = query.Parameter
 	Range              = query.Range
 	SensitivityOptions = query.SensitivityOptions

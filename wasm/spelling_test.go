@@ -48,6 +48,7 @@ func TestEveryOptionAndResultOfTheGoAPIReachesTheHosts(t *testing.T) {
 		"analyze":            {core.AnalysisOptions{}, core.Analysis{}, `"options": {}`},
 		"uncertainty":        {core.UncertaintyOptions{}, core.Prospects{}, `"options": {"draws": 40, "samples": true}`},
 		"trace":              {core.TraceOptions{}, core.Course{}, `"options": {"steps": 2}`},
+		"rollback":           {core.RollbackOptions{}, core.DecisionTree{}, `"options": {}`},
 		"valueOfInformation": {core.Options{}, core.Information{}, `"options": {"node": "Oil", "decision": "Test"}`},
 		"rankObservations":   {core.ObservationOptions{}, core.Observations{}, `"options": {"decision": "Test"}`},
 		"sensitivity":        {core.SensitivityOptions{}, core.Curve{}, `"options": {"node": "Oil", "state": "dry"}`},

@@ -25,6 +25,10 @@ func Check(m *Model) (*Checked, error) {
 func check(m *Model, span int, form form, like *Checked) (*Checked, error) {
 	var c *Checked
 	var computed []*sheet
+	m, err := m.plain()
+	if err != nil {
+		return nil, err
+	}
 	written, err := resolve(m, span, form)
 	if err == nil {
 		err = written.lower()
@@ -147,7 +151,7 @@ func (s *sheet) checkSize() *Error {
 	switch {
 	case s.formula != nil && (s.table != nil || s.allowed != nil || s.gate != nil):
 		return s.formula.failure(InvalidModel, "stands beside a table", " Keep one.")
-	case s.formula != nil || s.sparse != nil && s.Nodes[s.node].isHidden:
+	case s.formula != nil || s.sparse != nil && s.Nodes[s.node].IsAuxiliary():
 		return nil
 	case isDecision && s.table != nil:
 		return s.misplacedTable(s.node, "table")

@@ -8,9 +8,9 @@ import (
 )
 
 var (
-	modelFields = []string{"nodes", "recall", "evidence", "steps", "average", "discount", "correction", "parameters", "criteria", "resources", "title", "description", "meta", "$schema"}
+	modelFields = []string{"nodes", "tree", "recall", "evidence", "steps", "average", "discount", "correction", "parameters", "criteria", "resources", "title", "description", "meta", "$schema"}
 	nodeFields  = []string{
-		"name", "type", "states", "range", "points", "parents", "table", "formula", "distribution", "allowed", "uses", "agent", "policy", "criterion", "repeats", "previous", "first",
+		"name", "type", "states", "range", "points", "parents", "when", "otherwise", "table", "formula", "distribution", "allowed", "uses", "agent", "policy", "criterion", "repeats", "previous", "first",
 		"noisyOr", "noisyMax", "noisyMin", "atLeast", "title", "description", "meta", "$schema",
 	}
 )
@@ -87,6 +87,15 @@ func decodeModel(tree any, room int, takesNearRows bool) (*Model, *Error) {
 	if r.values["discount"] != nil {
 		m.Discount = new(r.number("discount"))
 	}
+	if root := r.values["tree"]; root != nil {
+		if m.Tree = new(Branch); r.values["nodes"] != nil && len(r.list("nodes")) > 0 {
+			r.fail(".nodes", `the model has both "tree" and "nodes"`, " Keep one.")
+		}
+		if r.err != nil {
+			return nil, r.err
+		}
+		return m, new(treeDecoder).branch(m.Tree, root, false)
+	}
 	nodes := r.list("nodes")
 	if r.err != nil {
 		return nil, r.err
@@ -129,6 +138,7 @@ func (m *Model) decodeNode(i int, v any) *Error {
 		Type:      Type(r.text("type")),
 		States:    r.names("states"),
 		Parents:   r.names("parents"),
+		When:      r.text("when"),
 		Agent:     r.text("agent"),
 		Policy:    r.text("policy"),
 		Criterion: r.text("criterion"),
@@ -136,6 +146,11 @@ func (m *Model) decodeNode(i int, v any) *Error {
 		Previous:  r.names("previous"),
 		Gate:      r.gate(),
 		Notes:     r.notes(),
+	}
+	if state, isState := StateName(r.values["otherwise"]); isState {
+		n.Otherwise = state
+	} else if r.values["otherwise"] != nil {
+		r.wrongKind("otherwise", "one of the node's states")
 	}
 	// These tell the limits which tables nodes share, which may stay sparse, and which decisions have one.
 	if n.Type != Decision {

@@ -268,6 +268,8 @@ func (p *parser) name(depth int) *term {
 		return &term{op: opStep}
 	case strings.HasPrefix(rest, "("):
 		return p.fail(InvalidModel, "has the unknown function "+Quote(name), Offer(name, lean.Keys(functions)))
+	case p.formula != nil && p.formula.isCondition:
+		return p.fail(InvalidModel, "has "+Quote(name)+", which is no chance node or decision,", p.formula.adviceFor(name, false))
 	case p.formula != nil:
 		return p.fail(InvalidModel, "has "+Quote(name)+", which is no parent and no parameter,", p.formula.adviceFor(name, false))
 	}

@@ -30,7 +30,7 @@ func (s *sheet) work(at *setting, reach float64) (f filling, err *Error) {
 	case err != nil:
 	case n.Type == Utility:
 		f.largest, err = s.utilities(reach)
-	case s.formula != nil || n.isHidden && s.sparse != nil:
+	case s.formula != nil || n.IsAuxiliary() && s.sparse != nil:
 	case n.Type == Decision:
 		err = s.checkAllowed()
 	case s.gate != nil && (s.gate.Kind == NoisyOr || s.gate.Kind == AtLeast):

@@ -45,6 +45,8 @@ type formula struct {
 	inputs  []input
 	// listed has the parents that the table would have. Those of a decision end with itself.
 	listed []input
+	// isCondition is set for a "when", which lists each node as it is named.
+	isCondition bool
 }
 
 // quantityOf is that of a written node with states.
@@ -123,12 +125,19 @@ func (f *formula) failure(code Code, problem, advice string) *Error {
 	}
 	if f.isFirst {
 		field = "first"
+	} else if f.isCondition {
+		field, subject = "when", "the condition "
 	}
 	return errorAt(code, n.Name, nodePath(f.node, "."+field), subject+problem, advice)
 }
 
 // find gives the place of a parent among the listed ones, or -1.
 func (f *formula) find(name string, isPrevious bool) int {
+	if i, isNode := f.Index[name]; f.isCondition && isNode && f.Nodes[i].Type != Utility && (!isPrevious || f.Nodes[i].Repeats && f.Nodes[f.node].Repeats) {
+		if in := (input{f.quantityOf(i), isPrevious}); !slices.Contains(f.listed, in) {
+			f.listed = append(f.listed, in)
+		}
+	}
 	return slices.IndexFunc(f.listed, func(in input) bool { return in.isPrevious == isPrevious && f.Nodes[in.node].Name == name })
 }
 
@@ -152,6 +161,8 @@ func (f *formula) adviceFor(name string, isPrevious bool) string {
 		names, isState = append(names, spelt(f.Nodes[in.node].Name, in.isPrevious)), isState || slices.Contains(f.Nodes[in.node].States, name)
 	}
 	switch {
+	case f.isCondition && !isState:
+		return Offer(spelt(name, isPrevious), f.names(Chance, Decision))
 	case f.find(name, !isPrevious) >= 0:
 		return " Did you mean " + Quote(spelt(name, !isPrevious)) + "?"
 	case isNode && f.isFirst && (isPrevious || slices.Contains(f.Nodes[f.node].Parents, name)):

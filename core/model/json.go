@@ -62,6 +62,9 @@ func AppendJSON(dst []byte, m *Model) []byte {
 	if len(m.Resources) > 0 {
 		dst = append(appendResources(append(dst, "\n  \"resources\": "...), m.Resources), ',')
 	}
+	if m.Tree != nil {
+		return append(AppendTreeJSON(append(dst, "\n  \"tree\": "...), m.Tree, "\n  "), "\n}\n"...)
+	}
 	sizes := make(map[string]int, len(m.Nodes))
 	for i := range m.Nodes {
 		sizes[m.Nodes[i].Name] = len(m.Nodes[i].States)
@@ -143,6 +146,12 @@ func appendNode(dst []byte, n *Node, sizes map[string]int) []byte {
 	if len(n.Parents) > 0 {
 		dst = appendList(append(dst, `, "parents": `...), n.Parents, AppendJSONString)
 	}
+	if n.When != "" {
+		dst = AppendJSONString(append(dst, `, "when": `...), n.When)
+	}
+	if n.Otherwise != "" {
+		dst = AppendJSONString(append(dst, `, "otherwise": `...), n.Otherwise)
+	}
 	if n.Formula != nil {
 		dst = appendFormula(appendKey(append(dst, ", "...), n.Formula.field(n)), n.Formula)
 	} else if n.Gate != nil {
@@ -203,7 +212,9 @@ func appendTree(dst []byte, v any) []byte {
 	case map[string]any:
 		dst = append(dst, '{')
 		for i, key := range lean.Keys(v) {
-			dst = appendTree(appendKey(appendComma(dst, i), key), v[key])
+			if key != branchOrder {
+				dst = appendTree(appendKey(appendComma(dst, i), key), v[key])
+			}
 		}
 		return append(dst, '}')
 	}

@@ -33,6 +33,8 @@ const Half Correction = "half"
 type Model struct {
 	Recall Recall
 	Nodes  []Node
+	// Tree, if set, is a decision tree that stands in for Nodes.
+	Tree *Branch
 	// Evidence has the findings saved with the model: a state by node name.
 	Evidence map[string]string
 	// Steps is how often the repeating nodes do: Forever where there is no end, and 0 in a model that has none.
@@ -47,6 +49,12 @@ type Model struct {
 	Criteria   []Criterion
 	Resources  []Resource
 	Notes
+
+	// layout is set in the diagram of a tree, and isChain until that is unrolled.
+	layout  *treeLayout
+	isChain bool
+	// isAsymmetric is set once the conditions of some nodes are written into their tables.
+	isAsymmetric bool
 }
 
 // Node is a chance variable, a decision or a utility.
@@ -60,6 +68,8 @@ type Node struct {
 	Points int
 	// Formula, if set, stands in for Table or Allowed.
 	Formula *Formula
+	// When, if set, is an expression of other nodes that says where this one happens. Elsewhere its state is Otherwise, or else Absent.
+	When, Otherwise string
 	// Table is flat: the first parent is slowest and the node's own state fastest.
 	Table []float64
 	// Expressions stand in for some entries of Table.
@@ -90,6 +100,9 @@ type Node struct {
 	// These are set by lowering.
 	formula  *formula
 	isHidden bool
+	// condition says where it happens, and isPath marks the path node of a tree. A decision that forbids has an "allowed" of its own.
+	condition       *condition
+	isPath, forbids bool
 }
 
 // First has what differs at a repeating node's step 0, given the parents that it has there.

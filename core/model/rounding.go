@@ -79,6 +79,9 @@ func digitsOf(p float64, isSingle bool) digits {
 // RescaleRows rescales, in place, each row that sums to within RoundingSlack
 // of 1 and that Check would refuse. Other tools take such rows, as limid 0.1.0 did.
 func RescaleRows(m *Model) {
+	if m.Tree != nil {
+		rescaleForks(m.Tree)
+	}
 	for _, n := range m.Nodes {
 		if n.Type != Chance || len(n.States) == 0 {
 			continue
@@ -92,6 +95,20 @@ func RescaleRows(m *Model) {
 		}
 		if n.First != nil && n.First.Expressions == nil {
 			rescale(n.First.Table, len(n.States))
+		}
+	}
+}
+
+func rescaleForks(b *Branch) {
+	row, isNumbers := make([]float64, len(b.Branches)), b.Type == Chance
+	for k := range b.Branches {
+		rescaleForks(&b.Branches[k])
+		row[k], isNumbers = b.Branches[k].P.Number, isNumbers && b.Branches[k].P.Expression == ""
+	}
+	if isNumbers {
+		rescaleRow(row, len(row)+1)
+		for k, p := range row {
+			b.Branches[k].P.Number = p
 		}
 	}
 }

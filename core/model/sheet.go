@@ -242,7 +242,10 @@ func (s *sheet) jumps() bool {
 
 // given describes the parents' states at a cell.
 func (s *sheet) given(cell int) string {
-	if s.gate != nil {
+	if s.isChain {
+		given, _ := s.layout.cellAt(&s.Nodes[s.node], s.node, cell, false)
+		return given
+	} else if s.gate != nil {
 		given, _ := s.gatePart(cell)
 		return given
 	}
@@ -272,7 +275,10 @@ func (s *sheet) errorIn(cell, cells, depth int, problem, advice string) *Error {
 		}
 		problem += s.circumstances(s.computedAt, terms...)
 	}
-	if s.gate != nil {
+	if s.isChain {
+		_, path = s.layout.cellAt(&s.Nodes[s.node], s.node, cell, depth == len(s.parents))
+		return errorAt(InvalidModel, s.Nodes[s.node].Name, path, problem, advice)
+	} else if s.gate != nil {
 		_, part := s.gatePart(cell)
 		path += part
 	} else if s.computedAt == nil {

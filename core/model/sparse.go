@@ -21,7 +21,7 @@ func (s *sheet) keepsSparse() bool {
 	const leastCells = 1 << 12
 	_, isFlat := s.source.([]float64)
 	n := &s.Nodes[s.node]
-	return n.Type == Chance && n.Repeats && !s.isFirst && s.gate == nil && !isFlat && s.size() >= leastCells
+	return n.Type == Chance && n.Repeats && !s.isFirst && s.gate == nil && !isFlat && s.size() >= leastCells && !s.hasConditions()
 }
 
 // sparseBranch reads a part of a table, and keeps the nonzero entries of its rows.

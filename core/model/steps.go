@@ -28,7 +28,7 @@ func (m *Model) IsUnrolled() bool {
 			return false
 		}
 	}
-	return m.Steps == 0 && m.Parameters == nil && !m.computesUses() && !slices.ContainsFunc(m.Criteria, func(c Criterion) bool { return c.Expression != "" })
+	return !m.isChain && m.Tree == nil && m.Steps == 0 && m.Parameters == nil && !m.computesUses() && !slices.ContainsFunc(m.Criteria, func(c Criterion) bool { return c.Expression != "" })
 }
 
 // startsLate reports whether a node has no step 0.
@@ -141,7 +141,7 @@ func (c *Checked) unroll() (*Checked, *Error) {
 	if c.IsUnrolled() {
 		return c, nil
 	}
-	u := &Checked{Model: &Model{Recall: c.Recall, Evidence: c.Evidence, Criteria: c.Criteria, Notes: c.Notes}, Source: c.Source, Written: c.Model}
+	u := &Checked{Model: &Model{Recall: c.Recall, Evidence: c.Evidence, Criteria: c.Criteria, Notes: c.Notes, layout: c.layout, isAsymmetric: c.isAsymmetric}, Source: c.Source, Written: c.Model}
 	u.written, u.span, u.form, u.vocabulary, u.Values, u.pinned, u.missing = c, c.span, c.form, c.vocabulary, c.Values, c.pinned, c.missing
 	u.copies = make([][]int, len(c.Nodes))
 	var repeating []int
@@ -179,6 +179,7 @@ func (c *Checked) unroll() (*Checked, *Error) {
 		if n.Repeats {
 			own.Name = StepName(n.Name, step)
 		}
+		own.condition, own.isPath, own.forbids = n.condition, n.isPath, n.forbids
 		if own.isHidden = n.isHidden; !n.isHidden {
 			u.Index[own.Name] = j
 		}

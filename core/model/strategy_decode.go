@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	tablePolicyFields = []string{"observes", "choose"}
+	tablePolicyFields = []string{"observes", "choose", "otherwise"}
 	samePolicyFields  = []string{"observes", "sameAs"}
 	rulePolicyFields  = []string{"observes", "actions", "scores", "quota"}
 	scoreFields       = []string{"observes", "points", "later"}
@@ -19,6 +19,10 @@ var (
 //
 // One leaf may stand for many rows. All policies together may unfold to room entries.
 func DecodeStrategy(tree any, m *Model, room int) (Strategy, error) {
+	m, err := m.plain()
+	if err != nil {
+		return nil, err
+	}
 	c, err := resolve(m, 1, opening)
 	if err != nil {
 		return nil, err
@@ -26,6 +30,13 @@ func DecodeStrategy(tree any, m *Model, room int) (Strategy, error) {
 	object, ok := tree.(map[string]any)
 	if !ok {
 		return nil, errorAt(InvalidStrategy, "", "", "A strategy must be an object keyed by decision name, not "+describe(tree), "")
+	}
+	if m.layout != nil {
+		s, err := m.layout.decodeStrategy(object)
+		if err != nil {
+			return nil, err
+		}
+		return s, nil
 	}
 	s := make(Strategy, len(object))
 	room = min(room, MaxCells)
@@ -76,6 +87,8 @@ type policyDecoder struct {
 	actions []string
 	// room is how many more cells the whole strategy may have.
 	room *int
+	// possible, if set, marks the rows that the table in hand must have.
+	possible []bool
 }
 
 // record opens an object that lies some steps below the policy.
@@ -114,6 +127,7 @@ func (d policyDecoder) policy(v any) (Policy, *Error) {
 	}
 	r := d.record(v, "", "a policy", tablePolicyFields)
 	p.Observes = d.observes(r)
+	d.possible = d.possibleRows(d.name, p.Observes)
 	p.Table = d.appendRows(nil, r, "choose", r.values["choose"], p.Observes, d.actionNumbers())
 	return p, r.err
 }
@@ -182,6 +196,9 @@ func (d policyDecoder) appendRows(table []int32, r *record, field string, tree a
 	table = slices.Grow(table, combinations(observes))
 	readBranches(r, field, tree, observes, func(v any, rows int) (problem, advice string) {
 		index, problem, advice := number(v)
+		if v == nil && d.possible != nil && !slices.Contains(d.possible[len(table):][:rows], true) {
+			problem = ""
+		}
 		for range rows {
 			table = append(table, index)
 		}

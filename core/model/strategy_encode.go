@@ -6,9 +6,16 @@ import "slices"
 // model's order. A table becomes a tree keyed by state, in which a branch whose
 // leaves all agree is just that action.
 func AppendStrategyJSON(dst []byte, s Strategy, m *Model) []byte {
+	if plain, err := m.plain(); err == nil {
+		m = plain
+	}
+	if m.layout != nil {
+		return m.layout.appendStrategy(dst, s)
+	}
 	var groups map[string][]Variable
 	dst = append(dst, '{')
-	names := InOrder(NamesOf(m), s)
+	known := NamesOf(m)
+	names := InOrder(known, s)
 	for k, name := range names {
 		p := s[name]
 		dst = appendKey(appendComma(dst, k), name)
@@ -17,6 +24,8 @@ func AppendStrategyJSON(dst []byte, s Strategy, m *Model) []byte {
 			dst = appendController(dst, p)
 		case p.SameAs != "" && s[p.SameAs].SameAs == "" && slices.Equal(s[p.SameAs].Table, p.Table):
 			dst = append(AppendJSONString(append(appendObserves(dst, p.Observes), `, "sameAs": `...), p.SameAs), '}')
+		case p.Rule == nil && m.isAsymmetric:
+			dst = known.written.appendAsymmetric(dst, name, p)
 		case p.Rule == nil:
 			dst = appendTablePolicy(dst, p)
 		case p.Rule.Quota == nil || p.Rule.Quota.Limits != nil:

@@ -20,6 +20,9 @@ func resolve(m *Model, span int, form form) (*Checked, *Error) {
 	}
 	c := &Checked{Model: m, Source: m, Written: m, Index: make(map[string]int, len(m.Nodes)), span: min(span, m.Steps), form: form}
 	c.written, c.vocabulary = c, &vocabulary{quantities: map[int]*quantity{}, nameNumbers: map[string]int32{}}
+	if c.isWide = m.isChain && m.layout.isWide(); m.isChain && !c.isWide && form == opening {
+		c.form = whole
+	}
 	err := m.checkSteps()
 	if err == nil {
 		err = c.declareParameters()
@@ -55,6 +58,9 @@ func tooManyNodes(n int) *Error {
 
 // invalid reports a problem with a node. The path continues from where the node was written.
 func (c *Checked) invalid(node int, path, problem, advice string) *Error {
+	if c.Source.isChain {
+		return errorAt(InvalidModel, c.Nodes[node].Name, "tree", problem, advice)
+	}
 	return errorAt(InvalidModel, c.Nodes[node].Name, nodePath(int(c.Origin(node).Node), path), problem, advice)
 }
 
@@ -97,6 +103,9 @@ func (c *Checked) checkStates(i int) *Error {
 	if len(states) > MaxNodes {
 		problem := lean.Sprintf("the node has %d states, and the limit is %d", len(states), MaxNodes)
 		return errorAt(TooLarge, c.Nodes[i].Name, nodePath(i, ".states"), problem, "")
+	}
+	if c.Nodes[i].isPath {
+		return nil
 	}
 	if k := slices.Index(states, ""); k >= 0 {
 		return c.invalid(i, ".states"+indexStep(k), "a state has no name", " Give it one.")
@@ -288,5 +297,12 @@ func (c *Checked) cycleError(cycle []int, k int) *Error {
 	if c.Written.Steps > 0 {
 		advice = ` Remove one of them, or move it to "previous".`
 	}
-	return c.invalid(last, path, "the arcs form a cycle, "+arrows+" → "+Label(c.Nodes[last].Name), advice)
+	problem := "the arcs form a cycle, " + arrows + " → " + Label(c.Nodes[last].Name)
+	for j, i := range cycle {
+		parent := c.Written.Nodes[c.Origin(cycle[(j+1)%len(cycle)]).Node].Name
+		if own := c.Nodes[i].condition; own != nil && slices.Contains(own.added, parent) {
+			return c.invalid(i, ".when", `with its "when", `+problem, " A condition can name only what is settled before the node.")
+		}
+	}
+	return c.invalid(last, path, problem, advice)
 }

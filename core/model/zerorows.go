@@ -71,7 +71,7 @@ func (c *Checked) traceBack(node, row int, states map[int]int) (named []int) {
 }
 
 // HasFormula reports whether the i-th node's table comes from one.
-func (c *Checked) HasFormula(i int) bool { return c.formulaOf(i) != nil || c.Nodes[i].isHidden }
+func (c *Checked) HasFormula(i int) bool { return c.formulaOf(i) != nil || c.Nodes[i].IsAuxiliary() }
 
 // HasFaults reports whether the i-th node's formula fails in some row.
 func (c *Checked) HasFaults(i int) bool { return c.ZeroRows[i] != nil && c.formulaOf(i) != nil }

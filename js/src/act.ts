@@ -8,8 +8,10 @@ import {
   malformed,
   type NamedController,
   type NamedRule,
+  type NamedTable,
   needsStep,
   type OwnPolicy,
+  own,
   policyAt,
   policyOf,
   type Repeats,
@@ -22,7 +24,8 @@ import type { Quota, RulePolicy, Strategy, Tree } from "./types.js";
 /** What has been seen so far. A number or a boolean stands for the state of that name. */
 export type Observations = Readonly<Record<string, string | number | boolean | undefined>>;
 
-export type Look = (name: string) => Observations[string];
+/** `branches` are those of the policy that is looking. */
+export type Look = (name: string, branches?: object) => Observations[string];
 
 /** The nodes at which a controller may be. Where there are several, an observation is missing. */
 interface Place {
@@ -77,7 +80,7 @@ export function act(
   }
   if (Array.isArray(policy?.observes)) {
     if ("reads" in policy) return runController(strategy, decision, policy, look, reached);
-    if ("choose" in policy) return lookUp(decision, policy.observes, policy.choose, look);
+    if ("choose" in policy) return lookUp(decision, policy.observes, policy.choose, orAbsent(policy, look));
     if (Array.isArray(policy.scores)) return applyRule(strategy, decision, policy, look, grants);
   }
   throw malformed(decision, "this is no policy. Pass the strategy that solve returns");
@@ -88,6 +91,15 @@ export const repeatsIn =
   (look: Look): Repeats =>
   (node, step) =>
     look(`${node}_${step}`) != null || look(node) == null;
+
+/** Takes an observation that is left out for one that did not happen, where the policy has a branch for that. */
+const orAbsent =
+  ({ otherwise }: NamedTable, look: Look): Look =>
+  (name, branches) => {
+    const absent = otherwise && own(otherwise, name);
+    if (absent === undefined || !Object.hasOwn(branches ?? {}, absent)) return look(name);
+    return Object.keys(branches ?? {}).length === 1 ? absent : (look(name) ?? absent);
+  };
 
 /** Follows every node that a missing observation leaves possible, so that it is an error only where the actions differ. */
 function runController(
@@ -144,7 +156,7 @@ function runController(
 
 /** The state that was observed, which must have a branch, or undefined if there is none. */
 function branchTaken(decision: string, name: string, branches: object, look: Look): string | undefined {
-  const state = look(name);
+  const state = look(name, branches);
   if (state === undefined || state === null) return undefined;
   if (Object.hasOwn(branches, String(state))) return String(state);
   throw refusal(decision, name, branches, `${name} has no state "${state}"`);

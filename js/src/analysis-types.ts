@@ -3,6 +3,7 @@ import type { NodeName } from "./names.js";
 import type {
   AppliedEvidence,
   Evaluation,
+  Leaf,
   Options,
   Solution,
   SolveOptions,
@@ -195,7 +196,9 @@ export interface Uncertainty<N extends Names = Names> extends Pick<Evaluation, "
 }
 
 export interface InformationOptions extends SolveOptions {
-  node: string;
+  node?: string;
+  /** In place of `node`: a set that is learnt together. */
+  nodes?: readonly string[];
   decision: string;
 }
 
@@ -334,6 +337,22 @@ export interface Frontier<N extends Names = Names> {
   dominated?: Dominated<N>[];
   /** Whether it is proven that no strategy lies beyond them. */
   exact: boolean;
+  stoppedBy: StoppedBy;
+}
+
+export interface RollbackOptions extends SolveOptions {
+  /** By default the best that `solve` finds. */
+  strategy?: StrategyInput;
+  /** The most forks on one path. By default the tree is whole, unless it is very large. */
+  depth?: number;
+}
+
+export interface Rollback {
+  /** It has a `value` on every branch, and `chosen` on the actions taken. Payoffs are weighted sums of the criteria. */
+  tree: Leaf;
+  /** Whether no branch is `cut`. */
+  complete: boolean;
+  /** `"proof"` where the strategy was given, or is proven to be the best. */
   stoppedBy: StoppedBy;
 }
 

@@ -45,7 +45,7 @@ export interface Api<More = unknown> {
     model: Spelt<M>,
     options?: A.UncertaintyOptions & More & WithEvidence<NamesOf<M>, E>,
   ): Promise<A.Uncertainty<NamesOf<M>>>;
-  /** Finds the gain when a decision also observes a node. */
+  /** Finds the gain when a decision also observes a node, or several. */
   valueOfInformation<
     const M extends T.ModelInput,
     const E extends T.Evidence = T.Evidence,
@@ -85,6 +85,11 @@ export interface Api<More = unknown> {
     model: Spelt<M>,
     options?: A.TraceOptions & WithEvidence<NamesOf<M>, E>,
   ): Promise<A.Trace<NamesOf<M>>>;
+  /** Writes any model as a decision tree, with the value of each branch and the actions that a strategy takes. */
+  rollback<const M extends T.ModelInput, const E extends T.Evidence = T.Evidence>(
+    model: Spelt<M>,
+    options?: A.RollbackOptions & WithEvidence<NamesOf<M>, E>,
+  ): Promise<A.Rollback>;
   /** Reads a model from a file's content. */
   parse(source: T.Source | T.UaiFiles<T.Source>, options?: T.ParseOptions): Promise<T.Model>;
   /** Gives the same model with every step written out, and numbers for its expressions. Steps may share a table's array. */
@@ -121,7 +126,7 @@ export interface Compiled<N extends Names = Names, More = unknown> {
   uncertainty<const E extends T.Evidence = T.Evidence>(
     options?: A.UncertaintyOptions & More & WithEvidence<N, E>,
   ): Promise<A.Uncertainty<N>>;
-  /** Finds the gain when a decision also observes a node. */
+  /** Finds the gain when a decision also observes a node, or several. */
   valueOfInformation<
     const E extends T.Evidence = T.Evidence,
     const D extends string = string,
@@ -145,6 +150,10 @@ export interface Compiled<N extends Names = Names, More = unknown> {
   ): Promise<A.Frontier<N>>;
   /** Follows a strategy step by step: the probabilities of the repeating nodes, and what each step adds to the criteria. */
   trace<const E extends T.Evidence = T.Evidence>(options?: A.TraceOptions & WithEvidence<N, E>): Promise<A.Trace<N>>;
+  /** Writes the model as a decision tree, with the value of each branch and the actions that a strategy takes. */
+  rollback<const E extends T.Evidence = T.Evidence>(
+    options?: A.RollbackOptions & WithEvidence<N, E>,
+  ): Promise<A.Rollback>;
   /** Gives the same model with every step written out, and numbers for its expressions. Steps may share a table's array. */
   unroll(options?: Pick<T.Options, "values">): Promise<T.Model>;
   /** Writes the model as a file's content. */

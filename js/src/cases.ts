@@ -1,12 +1,25 @@
 // The rows of a strategy's policies that can occur while it is played.
 
+import { isFork, nameOf, outlinedNodes } from "./asymmetry.js";
 import { isCycle } from "./controllers.js";
 import { expandTables } from "./expand/tables.js";
 import { type Occurs, statesByNode } from "./leaves.js";
 import { isController, own, policyAt, policyOf } from "./policy.js";
 import { possibleInputs, type Variable } from "./possible.js";
 import { NodeFinder, unrolledNodes } from "./steps.js";
-import type { ChanceNode, Evidence, Finding, GateNode, Model, Strategy, Tree } from "./types.js";
+import type {
+  Branch,
+  ChanceNode,
+  Evidence,
+  Finding,
+  GateNode,
+  Leaf,
+  Model,
+  ModelNode,
+  Strategy,
+  TablePolicy,
+  Tree,
+} from "./types.js";
 import { inGate, inTable } from "./zeros.js";
 
 /** Gives what can occur at the choice of any of some decisions, or at one read. A controller's paths begin with the node. */
@@ -19,11 +32,57 @@ interface Named extends Variable {
 
 const MOST_ROWS = 10_000;
 
-type Unrolled = Model["nodes"][number] & { source: Model["nodes"][number] };
+type Unrolled = ModelNode & { source: ModelNode };
 
 /** A decision with a rule, or with no policy, may take any action. Anything may occur under an own name, and late in a long model. */
 export function casesOf(model: Model, strategy: Strategy, evidence: Evidence = {}): Cases {
-  const sources = (expandTables(model) as Model).nodes.map((node) => ({ ...node, source: node }));
+  const finder = new NodeFinder(model);
+  const cases =
+    model.tree === undefined ? casesInDiagram(model, strategy, evidence) : casesInTree(model.tree, strategy, evidence);
+  // A row in which the decision is absent is none of its cases.
+  return (decisions, read) => {
+    const [occurs, absent] = [cases(decisions, read), finder.find(decisions[0])?.node.absent];
+    const policy = absent === undefined ? undefined : policyAt(strategy, decisions[0], finder.repeats);
+    if (!policy || !("choose" in policy) || isController(policy)) return occurs;
+    return (path) => occurs(path) && path.reduce(follow, policy.choose) !== absent;
+  };
+}
+
+const follow = (tree: Tree<string> | undefined, state: string): Tree<string> | undefined =>
+  typeof tree === "object" ? own(tree, state) : tree;
+
+/** Plays the strategy on a tree, and notes the row of its policy at each fork that it comes to. */
+function casesInTree(root: Branch, strategy: Strategy, evidence: Evidence): Cases {
+  type Rows = Map<string, Rows>;
+  const [reached, path] = [new Map<string, Rows>(), new Map<string, string>()];
+  const visit = (branch: Branch): void => {
+    if (!isFork(branch)) return;
+    const [name, finding] = [nameOf(branch), own(evidence, nameOf(branch))];
+    const policy = branch.decision === undefined ? undefined : (own(strategy, name) as TablePolicy<string>);
+    let [rows, action]: [Rows, Tree<string> | undefined] = [reached.get(name) ?? new Map(), policy?.choose];
+    reached.set(name, rows);
+    for (const seen of policy?.observes ?? []) {
+      if (typeof action !== "object") break;
+      const state = path.get(seen) ?? own(policy?.otherwise ?? {}, seen) ?? "";
+      if (!rows.has(state)) rows.set(state, new Map());
+      [rows, action] = [rows.get(state) as Rows, follow(action, state)];
+    }
+    const taken = typeof finding === "string" ? finding : action;
+    for (const [state, next] of Object.entries(branch.branches)) {
+      if (taken === undefined ? (next as Leaf)?.p === 0 : taken !== state) continue;
+      path.set(name, state);
+      visit(next);
+    }
+    path.delete(name);
+  };
+  visit(root);
+  return ([decision]) =>
+    (states) =>
+      !!states.reduce<Rows | undefined>((rows, state) => rows?.get(state), reached.get(decision));
+}
+
+function casesInDiagram(model: Model, strategy: Strategy, evidence: Evidence): Cases {
+  const sources = outlinedNodes(expandTables(model) as Model).map((node) => ({ ...node, source: node }));
   const [states, { repeats }] = [statesByNode(model, strategy), new NodeFinder(model)];
   const nodes = (unrolledNodes({ ...model, nodes: sources }) as Unrolled[]).filter(
     ({ name }) => states.get(name)?.length,

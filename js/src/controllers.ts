@@ -30,7 +30,7 @@ export function foldSteps(strategy: Strategy, decisions: readonly string[]): str
 }
 
 /** Gives a function that titles a policy. One under an own name says so if some steps have their own. */
-export function headings({ nodes }: Model, strategy: Strategy): (decision: string) => string {
+export function headings({ nodes = [] }: Model, strategy: Strategy): (decision: string) => string {
   const excepted = new Set(Object.keys(strategy).map((name) => splitStep(name)?.own));
   const partial = new Set(nodes.filter(({ name, repeats }) => repeats && excepted.has(name)).map(({ name }) => name));
   return (decision) => (partial.has(decision) ? `${decision}, at the steps not listed` : decision);

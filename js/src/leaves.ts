@@ -15,10 +15,10 @@ export type Row<Leaf> = [states: string[], leaf: Leaf];
 /** A model does not list the states of a node with `points`, so those are read from the strategy. */
 export function statesByNode(model: Model, strategy: Strategy = {}): StatesByNode {
   const finder = new NodeFinder(model);
-  const earlier = new Map(model.nodes.map((node) => [previousName(node.name), node]));
+  const earlier = new Map(finder.nodes.map((node) => [previousName(node.name), node]));
   const nodeOf = (name: string): ModelNode | undefined => finder.find(name)?.node ?? earlier.get(name);
   const known = new Map<ModelNode | undefined, readonly string[]>();
-  for (const [name, states] of model.nodes.some((node) => "points" in node) ? branchings(strategy) : []) {
+  for (const [name, states] of finder.nodes.some((node) => "points" in node) ? branchings(strategy) : []) {
     const node = nodeOf(name);
     if (node && "points" in node && !known.has(node)) known.set(node, risingStates(states) ?? states);
   }
@@ -78,7 +78,10 @@ export function leaves<Leaf>(
     if (!occurs(path)) listing.isPruned = true;
     else if (tree && typeof tree === "object" && !Array.isArray(tree)) {
       const branches = tree as Record<string, Tree<Leaf>>;
-      for (const state of states.get(observes[path.length]) ?? []) walk(branches[state], [...path, state]);
+      for (const state of states.get(observes[path.length]) ?? []) {
+        // A policy leaves out what the model's conditions rule out.
+        if (Object.hasOwn(branches, state)) walk(branches[state], [...path, state]);
+      }
     } else if (listing.rows.length < most) {
       listing.rows.push([observes.map((_, depth) => path[depth] ?? "*"), tree as Leaf]);
     } else listing.hidden++;

@@ -3,7 +3,9 @@
 import type { Names } from "./known-names.js";
 import type { Gates, Model, ModelInput, ModelNode } from "./types.js";
 
-type NodeOf<M extends ModelInput> = M["nodes"][number];
+type Nodes = NonNullable<ModelInput["nodes"]>;
+/** The names of a tree are not typed. */
+type NodeOf<M extends ModelInput> = (M["nodes"] extends Nodes ? M["nodes"] : Nodes)[number];
 type IsLiteral<Text> = Record<never, never> extends Record<Text & string, true> ? false : true;
 type Each<Node> = Node extends { name: infer Name } ? IsLiteral<Name> : never;
 
@@ -75,7 +77,7 @@ export type Spelt<M extends ModelInput> = M &
 
 export type WithEvidence<N extends Names, Given> = { evidence?: Given & SpeltFindings<N, Given> };
 export type WithDecision<N extends Names, Given> = { decision: Given & Unless<Given, N["decision"]> };
-export type WithNode<N extends Names, Given> = { node: Given & Unless<Given, NodeName<N>> };
+export type WithNode<N extends Names, Given> = WithNodes<N, Given> & { node?: Given & Unless<Given, NodeName<N>> };
 export type WithNodes<N extends Names, Given> = {
   nodes?: readonly Given[] & Unless<Given, NodeName<N>, readonly NodeName<N>[]>;
 };

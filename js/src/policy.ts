@@ -60,12 +60,22 @@ export function policyOf(strategy: Strategy, decision: string, spell: Spelling =
     const quota = policy.quota && { ...policy.quota, group: `${policy.quota.group}_${step}` };
     return { ...policy, observes, scores: atStep, quota, spell };
   }
-  if (!("sameAs" in policy)) return { ...policy, observes } as OwnPolicy;
+  if (!("sameAs" in policy)) return { ...policy, ...observing(policy as TablePolicy, observes) } as OwnPolicy;
   const other = own(strategy, policy.sameAs);
   if (!Array.isArray(other?.observes) || "reads" in other || !("choose" in other)) {
     throw malformed(decision, `the strategy has no table for ${policy.sameAs}, which it shares`);
   }
-  return { observes, choose: other.choose };
+  return { ...observing(other as TablePolicy, observes), choose: other.choose };
+}
+
+/** The observations of a table under other names. */
+function observing({ observes: written, otherwise }: TablePolicy, observes: string[]): Omit<NamedTable, "choose"> {
+  if (!otherwise) return { observes };
+  const states = written.map((seen, k) => [
+    observes[k],
+    own(otherwise, typeof seen === "string" ? seen : seen?.previous),
+  ]);
+  return { observes, otherwise: Object.fromEntries(states.filter(([, state]) => state !== undefined)) };
 }
 
 /** The same, but a step that has no policy gets that of its decision's own name. */

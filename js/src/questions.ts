@@ -1,5 +1,6 @@
 // Puts a question about a model, given as data or kept compiled, to the module that answers it.
 
+import { outlinedNodes } from "./asymmetry.js";
 import { LimidError } from "./error.js";
 import { type LooseNode, parentsOf, statesOf } from "./expand/nodes.js";
 import { expandPolicies, type Sights } from "./expand/policies.js";
@@ -25,6 +26,7 @@ export const QUESTIONS = {
   tornado: "analysis",
   frontier: "analysis",
   trace: "analysis",
+  rollback: "analysis",
 } as const;
 
 const MODULES = {
@@ -65,7 +67,7 @@ export function keep(transport: Transport, model: Model, options?: unknown): Req
   const packed = pack({ model: expandTables(model), options });
   const kept = { handle: ++lastHandle, tape: packed.slice() };
   recycle(packed);
-  const nodes = (Array.isArray(model?.nodes) ? model.nodes : []).map((node) => ({
+  const nodes = outlinedNodes(model).map((node) => ({
     name: node?.name,
     type: node?.type,
     states: [...statesOf(node)],

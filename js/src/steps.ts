@@ -1,11 +1,12 @@
 // The names and arcs that a model's steps stand for, for code that cannot wait for WebAssembly. It leaves faults to Go.
 
+import { type Outlined, outlinedNodes } from "./asymmetry.js";
 import { previousName, splitStep } from "./policy.js";
 import type { Model, ModelNode } from "./types.js";
 
 /** Where a name of a result lies in the model as it was written. */
 export interface Place {
-  node: ModelNode;
+  node: Outlined;
   index: number;
   /** Left out for a node that comes once, and for the own name of one that repeats. */
   step?: number;
@@ -13,17 +14,22 @@ export interface Place {
 
 /** Finds nodes by their own names and by those of their steps, in a time that does not depend on `steps`. */
 export class NodeFinder {
+  readonly nodes: readonly Outlined[];
   private readonly places: Map<string, Place>;
   private readonly steps: number;
+  private readonly isTree: boolean;
 
-  constructor(private readonly model: Model) {
-    const nodes: readonly ModelNode[] = Array.isArray(model?.nodes) ? model.nodes : [];
-    this.places = new Map(nodes.map((node, index) => [node?.name, { node, index }]));
+  constructor(model: Model) {
+    this.nodes = outlinedNodes(model);
+    this.isTree = model?.tree !== undefined;
+    this.places = new Map(this.nodes.map((node, index) => [node?.name, { node, index }]));
     this.steps = model?.steps === "forever" ? Infinity : (model?.steps ?? 0);
   }
 
   find(name: string): Place | undefined {
     if (this.places.has(name)) return this.places.get(name);
+    // Where the paths of a tree disagree on their order, a name stands for several nodes, which are numbered.
+    if (this.isTree) return this.places.get(name.replace(/ \(\d+\)'*$/, ""));
     const at = splitStep(name);
     const place = at && this.places.get(at.own);
     return at && place?.node.repeats && this.exists(at.own, at.step) ? { ...place, step: at.step } : undefined;
@@ -60,7 +66,7 @@ export class NodeFinder {
 
   /** The names that the model has, in the order of `unroll`. Own names come before the steps. */
   inOrder(names: readonly string[]): string[] {
-    const firstRepeating = this.model.nodes.findIndex((node) => node.repeats);
+    const firstRepeating = this.nodes.findIndex((node) => node.repeats);
     const ranked = names.flatMap((name) => {
       const { node, index = 0, step = -1 } = this.find(name) ?? {};
       return node ? [{ name, block: node.repeats ? firstRepeating : index, step, index }] : [];
@@ -77,7 +83,7 @@ const MOST_NODES = 20_000;
  * A long model has only its first steps here, so a parent in its last step may be missing.
  */
 export function unrolledNodes(model: Model): readonly ModelNode[] {
-  const { nodes, steps = 0 } = model;
+  const [nodes, { steps = 0 }] = [outlinedNodes(model), model];
   const repeating = nodes.filter((node) => node?.repeats);
   const length = steps === "forever" ? 2 : Math.min(steps, Math.ceil(MOST_NODES / repeating.length));
   if (!(length >= 1 && repeating.length > 0)) return nodes;

@@ -47,7 +47,15 @@ export interface Repetition<T> {
   first?: Table<T> | State | false;
 }
 
-export interface ChanceNode extends Notes, Repetition<Entry> {
+/** What a node says of where it happens. */
+export interface Condition {
+  /** An expression of other nodes, such as `"Test == 'yes'"`. They need not be parents. A decision sees them. */
+  when?: string;
+  /** The state that it takes where it does not happen. Without one it is `"absent"`. */
+  otherwise?: State;
+}
+
+export interface ChanceNode extends Notes, Condition, Repetition<Entry> {
   name: string;
   type: "chance";
   states: readonly string[];
@@ -145,7 +153,7 @@ export interface Resource extends Notes {
   atMost: Entry;
 }
 
-export interface DecisionNode extends Notes, Repetition<boolean> {
+export interface DecisionNode extends Notes, Condition, Repetition<boolean> {
   name: string;
   type: "decision";
   states: readonly string[];
@@ -161,7 +169,7 @@ export interface DecisionNode extends Notes, Repetition<boolean> {
   policy?: string;
 }
 
-export interface UtilityNode extends Notes, Repetition<Entry> {
+export interface UtilityNode extends Notes, Pick<Condition, "when">, Repetition<Entry> {
   name: string;
   type: "utility";
   parents?: readonly string[];
@@ -192,7 +200,30 @@ export interface UncertainParameter extends Notes, Distributions<number> {
   dirichlet?: readonly number[];
 }
 
-/** An influence diagram. The expected sum of its utilities is maximised. */
+/** The end of a branch of a decision tree, and what any branch may say. */
+export interface Leaf {
+  /** Under a chance: its probability, or `"rest"`. */
+  p?: Entry;
+  /** Payoffs add up along a path. In a model with criteria, they are by criterion. */
+  pays?: Entry | Readonly<Record<string, Entry | undefined>>;
+  /** From `rollback`: the expected total of the runs through this branch, with what was paid before it. */
+  value?: number;
+  /** From `rollback`: the strategy takes this action. */
+  chosen?: boolean;
+  /** From `rollback`: the tree goes on, and `pays` includes all that is expected there. */
+  cut?: boolean;
+  branches?: Readonly<Record<string, Branch>>;
+  decision?: string;
+  chance?: string;
+}
+
+/** A branch that ends in a `decision` or a `chance`. One name in several places is one variable. */
+export type Fork = Leaf & Required<Pick<Leaf, "branches">>;
+
+/** A payoff, or a branch with its fields. */
+export type Branch = Entry | Leaf;
+
+/** An influence diagram, or a decision tree. The expected sum of its utilities is maximised. */
 export interface Model extends Notes {
   recall?: Recall;
   /** Findings saved with the model. The option `evidence` overrides them node by node. */
@@ -210,6 +241,13 @@ export interface Model extends Notes {
   criteria?: Readonly<Record<string, Criterion>>;
   resources?: Readonly<Record<string, Resource>>;
   nodes: readonly ModelNode[];
+  /** A decision tree. `nodes` is then empty, or left out. */
+  tree?: Branch;
+}
+
+/** A decision tree. */
+export interface TreeModel extends Notes, Pick<Model, "evidence" | "parameters" | "criteria"> {
+  tree: Branch;
 }
 
 /** A model in a variable without a type, where TypeScript has widened each node's `type` to `string`. */
@@ -218,7 +256,8 @@ export interface ModelInput extends Omit<Model, "nodes" | "recall" | "criteria" 
   steps?: number | string;
   correction?: string;
   criteria?: Readonly<Record<string, Omit<Criterion, "role"> & { role?: string }>>;
-  nodes: readonly (Notes &
+  nodes?: readonly (Notes &
+    Condition &
     Partial<Gates> & {
       name: string;
       type: string;
@@ -249,7 +288,10 @@ export type Observed = string | { previous: string };
 /** A policy that looks its action up. */
 export interface TablePolicy<Name = Observed> {
   observes: Name[];
+  /** It leaves out the branches that a tree or a `when` rules out. */
   choose: Tree<string>;
+  /** For each observation that may not happen, the state that stands for it when it is left out. */
+  otherwise?: Record<string, string>;
 }
 
 /** A policy that looks its action up in the table of another decision, by its own observations. */
@@ -458,7 +500,7 @@ export interface UaiFiles<Content = string> {
 }
 
 export type WritableFormat = "json" | "uai" | "bifxml" | "xdsl" | "net";
-export type Format = WritableFormat | "dne" | "pgmx" | "pomdp" | "dpomdp" | "pomdpx";
+export type Format = WritableFormat | "silverdecisions" | "dne" | "pgmx" | "pomdp" | "dpomdp" | "pomdpx";
 
 export interface ParseOptions {
   /** Read from the content unless given. */

@@ -53,6 +53,7 @@ test("the command has a flag for each option", () => {
     frontier: "frontier",
     uncertainty: "uncertainty",
     trace: "trace",
+    rollback: "rollback",
   };
   for (const [op, command] of Object.entries(commands)) {
     for (const name of options[op]) {

@@ -20,6 +20,7 @@ func Analysis() Ops {
 		"frontier":           asking[frontier](),
 		"tornado":            asking[tornado](),
 		"trace":              asking[trace](),
+		"rollback":           asking[rollback](),
 	}
 }
 
@@ -87,7 +88,7 @@ func (q *analysis) answer(ctx context.Context, j *job) (result object, err error
 	result = result.moments(a.Moments, names)
 	var decisions object
 	for _, name := range model.InOrder(names, a.ActionValues) {
-		decisions = decisions.json(name, actionValues(a.ActionValues[name], names.Node(name).States, a.BeliefPrecision))
+		decisions = decisions.json(name, actionValues(a.ActionValues[name], names, name, a.BeliefPrecision))
 	}
 	precision := object{}.text("distribution", string(a.RiskPrecision)).text("marginals", string(a.BeliefPrecision)).text("actionValues", string(a.BeliefPrecision))
 	result = result.json("actionValues", decisions.end()).json("precision", precision.end()).count("runs", int64(a.Runs))
@@ -119,7 +120,23 @@ func marginals(a *core.Analysis, names model.Names, part func(core.Estimate) flo
 	return nodes.end()
 }
 
-func actionValues(values core.ActionValues, actions []string, precision core.Precision) []byte {
+// occurringRows lists those that can occur, and in which the decision happens.
+func occurringRows(values core.ActionValues, known model.Names, decision string) (rows []int) {
+	possible := known.PossibleRows(decision, values.Observes)
+	absent, isAbsent := known.Node(decision).Elsewhere()
+	for index, row := range values.Rows {
+		if (possible == nil || possible[index]) && (!isAbsent || !row.Actions[absent].Allowed) {
+			rows = append(rows, index)
+		}
+	}
+	return rows
+}
+
+func actionValues(values core.ActionValues, known model.Names, decision string, precision core.Precision) []byte {
+	actions := known.Node(decision).States
+	if _, isAbsent := known.Node(decision).Elsewhere(); isAbsent {
+		actions = actions[:len(actions)-1]
+	}
 	observes, stride := values.Observes, len(values.Rows)
 	// The node of a controller is no observation.
 	hasNodes := len(observes) > 0 && observes[0].Name == ""
@@ -136,9 +153,9 @@ func actionValues(values core.ActionValues, actions []string, precision core.Pre
 	}
 	// The three are written anew for each row, in the same memory.
 	var fields, inner, action object
-	index := 0
 	result := object{}.texts("observes", names).flag("grouped", values.Grouped)
-	return list(result.key("rows"), values.Rows, func(row core.Row) object {
+	return list(result.key("rows"), occurringRows(values, known, decision), func(index int) object {
+		row := values.Rows[index]
 		inner = inner[:0]
 		for i, v := range observes {
 			inner = inner.text(names[i], v.States[index/strides[i]%len(v.States)])
@@ -146,14 +163,13 @@ func actionValues(values core.ActionValues, actions []string, precision core.Pre
 		if fields = fields[:0]; hasNodes {
 			fields = fields.count("node", int64(index/nodeStride))
 		}
-		index++
 		if fields = fields.json("given", inner.end()).probability(row.Probability, precision); values.Grouped {
 			fields = fields.json("chosen", []byte("null"))
 		} else {
 			fields = fields.text("chosen", actions[row.Chosen])
 		}
 		inner = inner[:0]
-		for i, a := range row.Actions {
+		for i, a := range row.Actions[:len(actions)] {
 			action = action[:0].flag("allowed", a.Allowed).number("expectedUtility", a.ExpectedUtility.Value).number("gain", a.Gain.Value)
 			if values.Grouped {
 				action = action.number("share", a.Share)

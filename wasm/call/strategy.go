@@ -17,7 +17,7 @@ func (o object) strategy(s model.Strategy, m *model.Model, flat bool) object {
 	var tables []byte
 	cloned := false
 	for name, p := range s {
-		if flat && p.Controller == nil && len(p.Table) >= largeTable {
+		if flat && !m.IsAsymmetric() && p.Controller == nil && len(p.Table) >= largeTable {
 			if !cloned {
 				s, cloned = maps.Clone(s), true
 			}

@@ -11,14 +11,25 @@ import (
 	"limid/internal/lean"
 )
 
-type information struct{ node, decision string }
-
-func (q *information) setters() map[string]Setter {
-	return map[string]Setter{"node": Text(&q.node), "decision": Text(&q.decision)}
+type information struct {
+	node, decision string
+	nodes          []string
 }
 
-func (q *information) answer(ctx context.Context, j *job) (object, error) {
-	v, err := j.Compiled.ValueOfInformation(ctx, q.node, q.decision, j.options)
+func (q *information) setters() map[string]Setter {
+	return map[string]Setter{"node": Text(&q.node), "nodes": names(&q.nodes), "decision": Text(&q.decision)}
+}
+
+func (q *information) answer(ctx context.Context, j *job) (_ object, err error) {
+	var v *core.Information
+	switch {
+	case q.nodes == nil:
+		v, err = j.Compiled.ValueOfInformation(ctx, q.node, q.decision, j.options)
+	case q.node == "":
+		v, err = j.Compiled.ValueOfInformationOnAll(ctx, q.nodes, q.decision, j.options)
+	default:
+		err = Invalid("nodes", "Give node or nodes, and not both (nodes).")
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"time"
 
+	modeljson "limid/core/format/json"
 	"limid/core/model"
 	"limid/wasm/call"
 	"limid/wasm/files"
@@ -22,6 +23,9 @@ func Answer(ctx context.Context, request []byte) (reply []byte, ok bool) {
 	if err := json.Unmarshal(request, &r.Fields); err != nil {
 		return call.ErrorJSON(unreadable(request, err)), false
 	}
+	if given, _ := r.Fields["model"].(map[string]any); given["tree"] != nil {
+		r.Fields["model"] = withBranchOrder(request, given)
+	}
 	r.Op, _ = r.Fields["op"].(string)
 	delete(r.Fields, "op")
 	ops := call.Solver()
@@ -32,6 +36,17 @@ func Answer(ctx context.Context, request []byte) (reply []byte, ok bool) {
 		return call.ErrorJSON(failure), false
 	}
 	return reply, true
+}
+
+// withBranchOrder reads a request's model again, since the order of a tree's branches settles ties.
+func withBranchOrder(request []byte, unordered any) any {
+	var fields map[string]jsontext.Value
+	if json.Unmarshal(request, &fields) == nil {
+		if ordered, err := modeljson.Plain(string(fields["model"])); err == nil {
+			return ordered
+		}
+	}
+	return unordered
 }
 
 func unreadable(request []byte, err error) *model.Error {

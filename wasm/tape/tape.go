@@ -4,7 +4,11 @@
 // Each value starts with a cell that holds kind + 8 × n.
 package tape
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"limid/core/model"
+)
 
 // The kinds of value, with the meaning of n and of the cells that follow.
 const (
@@ -22,13 +26,15 @@ const (
 // []float64, []any or map[string]any. Its lists of numbers and of bytes are
 // views of cells.
 func Read(cells []float64) any {
-	r := reader{cells: cells, completed: make([]any, 0, min(len(cells)/2, 256))}
-	return r.value()
+	r := reader{cells: cells, completed: make([]any, 0, min(len(cells)/2, 256)), keys: map[int][]string{}}
+	return r.value(false)
 }
 
 type reader struct {
 	cells     []float64
 	completed []any
+	// keys has those of each record that stands under "branches", by its place among the completed.
+	keys map[int][]string
 }
 
 func (r *reader) take(n int) []float64 {
@@ -41,7 +47,7 @@ func (r *reader) takeBytes(n int) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(r.take((n+7)/8)))), n)
 }
 
-func (r *reader) value() any {
+func (r *reader) value(isOrdered bool) any {
 	head := int(r.take(1)[0])
 	n := head / 8
 	var value any
@@ -61,17 +67,36 @@ func (r *reader) value() any {
 	case list:
 		items := make([]any, n)
 		for i := range items {
-			items[i] = r.value()
+			items[i] = r.value(false)
 		}
 		value = items
 	case record:
-		fields := make(map[string]any, n)
-		for range n {
-			name := r.value().(string)
-			fields[name] = r.value()
-		}
-		value = fields
+		value = r.record(n, isOrdered)
 	}
 	r.completed = append(r.completed, value)
 	return value
+}
+
+func (r *reader) record(n int, isOrdered bool) map[string]any {
+	fields := make(map[string]any, n)
+	var keys, branches []string
+	for range n {
+		name := r.value(false).(string)
+		head := int(r.cells[0])
+		if fields[name] = r.value(name == "branches"); isOrdered {
+			keys = append(keys, name)
+		}
+		if name == "branches" && head%8 == record {
+			branches = r.keys[len(r.completed)-1]
+		} else if name == "branches" && head%8 == again {
+			branches = r.keys[head/8]
+		}
+	}
+	if isOrdered {
+		r.keys[len(r.completed)] = keys
+	}
+	if branches != nil {
+		model.NoteBranchOrder(fields, branches)
+	}
+	return fields
 }

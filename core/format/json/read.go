@@ -70,7 +70,8 @@ func (r reader) fail(err error) {
 
 // value reads a plain tree.
 func (r reader) value() any {
-	if r.StackDepth() > model.MaxNesting {
+	// A fork of a decision tree takes two levels.
+	if depth := r.StackDepth(); depth > model.MaxNesting && (depth > 2*model.MaxTreeDepth+4 || !strings.HasPrefix(string(r.StackPointer()), "/tree/")) {
 		scan.Descend(r.lineAt(r.InputOffset()), r.StackDepth())
 	}
 	if r.PeekKind() == '[' {
@@ -93,14 +94,33 @@ func (r reader) value() any {
 		r.token()
 		return items
 	case '{':
-		object := map[string]any{}
-		for key := r.token(); key.Kind() != '}'; key = r.token() {
-			name := key.String()
-			object[name] = r.value()
-		}
+		object, _ := r.object()
 		return object
 	}
 	return nil
+}
+
+// object reads the rest of one that is open, and lists its keys in order.
+func (r reader) object() (object map[string]any, keys []string) {
+	object = map[string]any{}
+	var branches []string
+	for key := r.token(); key.Kind() != '}'; key = r.token() {
+		name := key.String()
+		if keys = append(keys, name); name == "branches" && r.PeekKind() == '{' && r.StackDepth()%2 == 0 && r.StackDepth() <= 2*model.MaxTreeDepth+2 {
+			r.token()
+			object[name], branches = r.object()
+		} else {
+			object[name] = r.value()
+		}
+	}
+	model.NoteBranchOrder(object, branches)
+	return object, keys
+}
+
+// Plain reads a JSON text as a plain tree, as model.Decode takes one.
+func Plain(text string) (_ any, err error) {
+	defer scan.Catch(&err)
+	return newReader(text).value(), nil
 }
 
 // locate follows an error's path through valid JSON as far as it leads, and returns that line.

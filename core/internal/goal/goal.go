@@ -88,7 +88,7 @@ func Solve(ctx context.Context, m *plan.Model, o query.Options) (*query.Solution
 	if err != nil {
 		return nil, err
 	}
-	s := &query.Solution{StoppedBy: cmp.Or(query.Stop(c.Solving.Stopped()), c.stop, query.ByConvergence), Strategy: best.strategy, Recall: cmp.Or(c.Recall, model.Limited), Findings: c.Findings}
+	s := &query.Solution{StoppedBy: cmp.Or(query.Stop(c.Solving.Stopped()), c.stop, query.ByConvergence), Strategy: best.strategy, Recall: c.AppliedRecall(), Findings: c.Findings}
 	if ctx.Err() != nil {
 		s.StoppedBy = query.BySignal
 	} else if c.Context.Err() != nil {

@@ -33,6 +33,7 @@ func (m *Model) applying(given query.Findings) query.Findings {
 	for name := range given.Likelihoods {
 		delete(applied.Evidence, name)
 	}
+	m.AddImplied(applied.Evidence, applied.Likelihoods)
 	return applied
 }
 
@@ -45,12 +46,12 @@ func (m *Model) resolve(given query.Findings) (*evidence, error) {
 		}
 	}
 	for name := range e.applied.Evidence {
-		if _, overridden := given.Evidence[name]; !overridden && (e.saved == "" || name < e.saved) {
+		if _, overridden := given.Evidence[name]; !overridden && m.Evidence[name] != "" && (e.saved == "" || name < e.saved) {
 			e.saved = name
 		}
 	}
 	// A withdrawn finding counts too: under a misspelt name it would stay in force.
-	names := slices.AppendSeq(slices.AppendSeq(slices.Collect(maps.Keys(given.Evidence)), maps.Keys(given.Likelihoods)), maps.Keys(m.Evidence))
+	names := slices.AppendSeq(slices.AppendSeq(slices.Collect(maps.Keys(given.Evidence)), maps.Keys(given.Likelihoods)), maps.Keys(e.applied.Evidence))
 	lean.Sort(names, cmp.Compare)
 	for _, name := range slices.Compact(names) {
 		i, exists := m.Index[name]

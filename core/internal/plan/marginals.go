@@ -44,7 +44,7 @@ func (m *Model) Marginals(findings query.Findings, names []string, strategy mode
 	}
 	if names == nil {
 		for i, n := range d.Nodes {
-			if open[i].Size == 0 && m.isShown(n.Var) {
+			if open[i].Size == 0 && m.isShown(n.Var) && !m.Nodes[n.ID].IsAuxiliary() {
 				nodes = append(nodes, n.Var)
 			}
 		}

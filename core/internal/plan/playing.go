@@ -148,10 +148,25 @@ func (p *Problem) unnamed(decision factor.Var, given model.Policy) (policy diagr
 		}
 	}
 	allowed := p.ownOrAll(decision)
+	if otherwise, _ := p.Nodes[decision.ID].Elsewhere(); otherwise >= 0 && allowed != nil && policy.Choices != nil {
+		policy.Choices = whereItHappens(policy, p.atKnown(allowed), decision, otherwise)
+	}
 	if allowed != nil && given.Rule != nil && given.Rule.Quota != nil && given.Rule.Quota.Limits == nil {
 		return policy, p.policyError(decision, `a quota without "uses" could hold it to an action that is not allowed. Take it out of the quota`)
 	}
 	return policy, p.checkAllowed(decision, policy, allowed)
+}
+
+// whereItHappens is a table that takes a decision's other state in the rows that allow nothing else. So a policy need not know of them.
+func whereItHappens(policy diagram.Policy, allowed *factor.Table, decision factor.Var, otherwise int) *diagram.Choices {
+	scope := policy.Choices.Scope.Union(allowed.Scope.Without(decision))
+	actions := slices.Clone(policy.Over(scope))
+	for row, cell := range scope.Project(allowed.Scope) {
+		if own := allowed.Values[cell:][:decision.Size]; slices.Index(own, 1) == otherwise && !slices.Contains(own[otherwise+1:], 1) {
+			actions[row] = int32(otherwise)
+		}
+	}
+	return &diagram.Choices{Scope: scope, Actions: actions}
 }
 
 // checkAllowed refuses a policy that could take a forbidden action in any row, reached or not.

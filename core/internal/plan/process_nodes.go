@@ -146,7 +146,7 @@ func (t *translation) addNamed(n *diagram.Node, e *evidence, r Request, embedded
 	}
 	own := t.writtenNode(n.Var)
 	t.nodes[len(t.nodes)-1].IsWanted = t.HasFaults(i) || r.isCheck && t.ZeroRows[i] != nil ||
-		r.Traces && !own.IsHidden() && (r.Nodes == nil || slices.ContainsFunc(r.Nodes, func(name string) bool { return t.Names().Node(name) == own }))
+		r.Traces && !own.IsAuxiliary() && (r.Nodes == nil || slices.ContainsFunc(r.Nodes, func(name string) bool { return t.Names().Node(name) == own }))
 	if likelihood == nil {
 		return nil
 	}

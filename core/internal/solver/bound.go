@@ -79,7 +79,7 @@ func (c *Call) bound(ctx context.Context) (*query.Ceiling, error) {
 	if result.Proven {
 		stop = query.ByProof
 	}
-	return &query.Ceiling{UpperBound: min(result.Bound, known), Exact: result.Proven, StoppedBy: stop, Recall: c.recall(), Findings: c.Findings, Stats: c.stats(result)}, nil
+	return &query.Ceiling{UpperBound: min(result.Bound, known), Exact: result.Proven, StoppedBy: stop, Recall: c.AppliedRecall(), Findings: c.Findings, Stats: c.stats(result)}, nil
 }
 
 // CeilingOf is what a solution says of the bound.

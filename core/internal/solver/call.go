@@ -152,8 +152,13 @@ func (c *Call) progress() func(record.Claim) {
 	}
 }
 
-// recall is limited where the model leaves it out, as it then makes no difference.
-func (c *Call) recall() model.Recall { return cmp.Or(c.Recall, model.Limited) }
+// AppliedRecall is limited where the model leaves it out, as it then makes no difference. A tree's path nodes stand for full recall.
+func (c *Call) AppliedRecall() model.Recall {
+	if c.IsTree() {
+		return model.Full
+	}
+	return cmp.Or(c.Recall, model.Limited)
+}
 
 func (c *Call) stats(r schedule.Result) query.Stats {
 	return query.Stats{

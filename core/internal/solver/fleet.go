@@ -120,7 +120,7 @@ func (c *Call) solveByPrices(goal schedule.Goal, isFirst bool) (s *query.Solutio
 	}
 	result, prices := schedule.RunFleet(f, job, c.beforeBreakdown())
 	claim, best := record.Merge(result.Claim, start)
-	s = &query.Solution{StoppedBy: cmp.Or(query.Stop(result.Stop), query.ByConvergence), Recall: c.recall(), Findings: c.Findings}
+	s = &query.Solution{StoppedBy: cmp.Or(query.Stop(result.Stop), query.ByConvergence), Recall: c.AppliedRecall(), Findings: c.Findings}
 	if Certify(s, tail.added(claim)); goal == schedule.Best {
 		switch {
 		case best == 1 && written.IsEndless():

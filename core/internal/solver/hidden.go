@@ -131,7 +131,7 @@ func (c *Call) solveLoop(p *plan.Process, l *plan.Loop, b *budget.Budget, enough
 	} else if isCramped {
 		stop = cmp.Or(stop, query.ByMemory)
 	}
-	s := &query.Solution{Strategy: l.Named(r.Strategy, o.Fixed), StoppedBy: cmp.Or(stop, query.ByConvergence), Recall: c.recall(), Findings: p.Findings}
+	s := &query.Solution{Strategy: l.Named(r.Strategy, o.Fixed), StoppedBy: cmp.Or(stop, query.ByConvergence), Recall: c.AppliedRecall(), Findings: p.Findings}
 	s.Stats.Width = p.Steps.Width()
 	Certify(s, r.Claim())
 	return s

@@ -179,7 +179,7 @@ func (c *Call) solveIn(p *plan.Process) (s *query.Solution, shares bool, err err
 	if err != nil {
 		return nil, false, err
 	}
-	s = &query.Solution{StoppedBy: cmp.Or(query.Stop(b.Stopped()), query.ByConvergence), Recall: c.recall(), Findings: p.Findings}
+	s = &query.Solution{StoppedBy: cmp.Or(query.Stop(b.Stopped()), query.ByConvergence), Recall: c.AppliedRecall(), Findings: p.Findings}
 	if s.Strategy, err = p.Named(best.Strategy, given); err != nil {
 		return nil, false, err
 	}

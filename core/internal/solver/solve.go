@@ -107,7 +107,7 @@ func (c *Call) solveWhole(ctx context.Context, rival *query.Solution, valueOnly,
 	if math.IsInf(claim.Value, -1) {
 		return nil, context.Cause(ctx)
 	}
-	solution := &query.Solution{StoppedBy: cmp.Or(query.Stop(result.Stop), query.ByConvergence), Recall: c.recall(), Findings: c.Findings, Slice: result.Sliced}
+	solution := &query.Solution{StoppedBy: cmp.Or(query.Stop(result.Stop), query.ByConvergence), Recall: c.AppliedRecall(), Findings: c.Findings, Slice: result.Sliced}
 	Certify(solution, claim)
 	if best == 1 {
 		solution.Strategy = inHand

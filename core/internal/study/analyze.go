@@ -161,7 +161,7 @@ func estimateOf(e sample.Estimate) query.Estimate {
 func (s *study) marginals(d *diagram.Diagram, found [][]sample.Estimate) map[string][]query.Estimate {
 	marginals := make(map[string][]query.Estimate, len(s.Nodes))
 	for i, n := range s.Nodes {
-		if n.Type == model.Utility || n.IsHidden() {
+		if n.Type == model.Utility || n.IsAuxiliary() {
 			continue
 		}
 		marginal := make([]query.Estimate, len(n.States))

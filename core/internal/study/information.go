@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"limid/core/internal/factor"
 	"limid/core/internal/plan"
@@ -15,14 +16,17 @@ import (
 	"limid/internal/lean"
 )
 
-// ValueOfInformation finds the gain when a decision also has a node as a parent.
-// Under full recall, the decisions after it then remember that node too.
-func ValueOfInformation(ctx context.Context, m *plan.Model, node, decision string, o query.Options) (*query.Information, error) {
+// ValueOfInformation finds the gain when a decision also has some nodes, given as the option at path, as parents.
+// Under full recall, the decisions after it then remember those too.
+func ValueOfInformation(ctx context.Context, m *plan.Model, path string, nodes []string, decision string, o query.Options) (*query.Information, error) {
 	q, err := newInquiry(ctx, m, decision, o)
 	if err != nil {
 		return nil, err
 	}
-	seen, err := q.observable("node", node)
+	if len(nodes) == 0 {
+		return nil, solver.InvalidOption(path, "The option %s is empty. Name at least one node (%s).", path, path)
+	}
+	seen, err := q.allObservable(path, nodes)
 	if err != nil {
 		return nil, err
 	}
@@ -37,26 +41,20 @@ func RankObservations(ctx context.Context, m *plan.Model, decision string, o que
 	if err != nil {
 		return nil, err
 	}
-	var nodes factor.Scope
-	for _, name := range o.Nodes {
-		seen, err := q.observable("nodes", name)
-		if err != nil {
-			return nil, err
-		}
-		if !nodes.Has(seen) {
-			nodes = append(nodes, seen)
-		}
+	nodes, err := q.allObservable("nodes", o.Nodes)
+	if err != nil {
+		return nil, err
 	}
 	if o.Nodes == nil {
 		for i, n := range q.Nodes {
-			if v := q.Var(i); n.Type != model.Utility && !n.IsHidden() && !q.affected[q.Drawn.At(v)] && q.tells(v) {
+			if v := q.Var(i); n.Type != model.Utility && !n.IsAuxiliary() && !q.affected[q.Drawn.At(v)] && q.tells(v) {
 				nodes = append(nodes, v)
 			}
 		}
 	}
 	r := &query.Observations{}
 	for i, v := range nodes {
-		gain, err := q.gain(v, len(nodes)-i)
+		gain, err := q.gain(factor.Scope{v}, len(nodes)-i)
 		if i > 0 && q.cancelled(err) {
 			break
 		}
@@ -127,20 +125,59 @@ func (q *inquiry) observable(path, name string) (factor.Var, error) {
 	case q.Var(i) == q.decision:
 		err = solver.InvalidOption(path, "%s cannot observe itself. Name another node (%s).", decision, path)
 	case q.affected[q.Drawn.At(q.Var(i))]:
-		err = solver.InvalidOption(path, "%s cannot observe %s, which depends on it and so is settled only afterwards. Name a node that %s does not affect (%s).", decision, node, decision, path)
+		err = solver.InvalidOption(path, "%s cannot observe %s, which depends on it and so is settled only afterwards (%s). %s", decision, node, path, q.insteadOf(i))
 	}
 	return q.Var(i), err
+}
+
+func (q *inquiry) allObservable(path string, names []string) (nodes factor.Scope, _ error) {
+	for _, name := range names {
+		seen, err := q.observable(path, name)
+		if err != nil {
+			return nil, err
+		}
+		if !nodes.Has(seen) {
+			nodes = append(nodes, seen)
+		}
+	}
+	return nodes, nil
+}
+
+// insteadOf says what to ask in place of a node that the decision affects: its nearest causes that the decision does not.
+func (q *inquiry) insteadOf(node int) string {
+	var causes []string
+	open, isMet := []int{node}, map[int]bool{}
+	for k := 0; k < len(open); k++ {
+		for _, p := range q.Parents[open[k]] {
+			if isMet[p] || q.Nodes[open[k]].Type == model.Decision {
+				continue
+			}
+			if isMet[p] = true; q.affected[q.Drawn.At(q.Var(p))] || q.Nodes[p].IsAuxiliary() {
+				open = append(open, p)
+			} else if q.tells(q.Var(p)) {
+				causes = append(causes, model.Quote(q.Nodes[p].Name))
+			}
+		}
+	}
+	const mostNamed = 12
+	if q.IsTree() {
+		return `A tree does not say what would have come of it on another branch. Write the model with "nodes", and ask for a cause that ` + q.Name(q.decision) + " does not affect."
+	} else if causes != nil {
+		return "Ask for what lies behind it, with nodes: [" + strings.Join(causes[:min(len(causes), mostNamed)], ", ") + "]."
+	}
+	return "Give it a parent with no parents that says what would come of each action, and ask for that."
 }
 
 // tells reports whether a node is news to the decision.
 func (q *inquiry) tells(v factor.Var) bool {
 	_, known := q.Known[v]
-	return !known && !q.Sees(q.decision, v)
+	return !known && !q.Sees(q.decision, v) && !q.IsTree()
 }
 
-// gain values one observation, the first of some that share what is left of the limits.
-func (q *inquiry) gain(seen factor.Var, among int) (_ query.Information, err error) {
-	if q.Sees(q.decision, seen) {
+// gain values one observation of some nodes, the first of several that share what is left of the limits.
+func (q *inquiry) gain(seen factor.Scope, among int) (_ query.Information, err error) {
+	// In a tree, all that does not depend on a decision is on the path to it, or happens only where the decision does not.
+	if seen = seen.Filter(func(v factor.Var) bool { return !q.Sees(q.decision, v) }); len(seen) == 0 || q.IsTree() {
 		return query.Information{Exact: true}, nil
 	}
 	informed, err := q.observing(seen)
@@ -178,16 +215,18 @@ func (q *inquiry) optimum(m *plan.Model, share float64) (*query.Solution, error)
 	return s, err
 }
 
-// observing is the model with one more parent for the decision.
-func (q *inquiry) observing(seen factor.Var) (*plan.Model, error) {
-	if model.Times(len(q.Nodes[q.decision.ID].Allowed), int(seen.Size)) > model.MaxCells {
-		return nil, &model.Error{Code: model.TooLarge, Path: "node", Message: q.Name(q.decision) + ": one more parent makes its table of allowed actions too large. Give it fewer parents."}
+// observing is the model with more parents for the decision.
+func (q *inquiry) observing(seen factor.Scope) (*plan.Model, error) {
+	if float64(len(q.Nodes[q.decision.ID].Allowed))*seen.Cells() > model.MaxCells {
+		return nil, &model.Error{Code: model.TooLarge, Path: "node", Message: q.Name(q.decision) + ": what it would observe makes its table of allowed actions too large. Give it fewer parents."}
 	}
 	return q.variant(int(q.decision.ID), func(n *model.Node) {
-		// As the first parent it is the slowest, so the allowed actions just repeat.
-		n.Parents = slices.Concat([]string{q.Nodes[seen.ID].Name}, n.Parents)
+		// As the first parents they are the slowest, so the allowed actions just repeat.
+		for _, v := range seen {
+			n.Parents = slices.Concat([]string{q.Nodes[v.ID].Name}, n.Parents)
+		}
 		if n.Allowed != nil {
-			n.Allowed = slices.Repeat(n.Allowed, int(seen.Size))
+			n.Allowed = slices.Repeat(n.Allowed, seen.Len())
 		}
 	})
 }

@@ -7,6 +7,7 @@ import {
   type Model,
   type Progress,
   parse,
+  rollback,
   solve,
   tornado,
   trace,
@@ -79,7 +80,7 @@ async function answer({ draft, width }: Order, signal: AbortSignal): Promise<voi
   });
   // A simulated value would come out differently here, so the report takes the headline's.
   const analysis = { ...analysed, ...solution };
-  const api = { tornado, valueOfInformation, frontier, uncertainty, trace, unroll };
+  const api = { tornado, valueOfInformation, frontier, uncertainty, trace, rollback, unroll };
   const findings = await inquire(api, { model, evidence, analysis }, options, { economics, plots: true });
   if (findings.uncertainty?.withheld) findings.uncertainty.withheld = reworded(findings.uncertainty.withheld);
   tell({ stage: "drawing" });

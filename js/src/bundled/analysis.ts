@@ -11,5 +11,6 @@ export const {
   tornado,
   frontier,
   trace,
+  rollback,
 } = api;
 include("analysis", source);

@@ -10,6 +10,7 @@ export const COMMANDS = {
   frontier: { files: ["FILE"], help: "the strategies that are best at some price of an effect" },
   uncertainty: { files: ["FILE"], help: "draw the parameters: the best on average, and the value of research" },
   trace: { files: ["FILE"], help: "what happens step by step, and what each step adds" },
+  rollback: { files: ["FILE"], help: "the model as a decision tree, with the value of each branch" },
   convert: { files: ["IN", "OUT"], help: "write the model in the format that OUT's ending names" },
 };
 
@@ -19,11 +20,11 @@ type Kind = "number" | "word" | "words" | "numbers" | "json" | "switch";
 type Row = [flag: string, kind: Kind, commands: Command[], help: string];
 
 const ECONOMICS: Command[] = ["frontier", "uncertainty"];
-const SEARCHING: Command[] = ["solve", "analyze", "rank", "trace", ...ECONOMICS];
+const SEARCHING: Command[] = ["solve", "analyze", "rank", "trace", "rollback", ...ECONOMICS];
 const OPTIMISING: Command[] = [...SEARCHING, "bound"];
 const WITH_RISK = OPTIMISING.filter((command) => !ECONOMICS.includes(command));
 const COMPUTING: Command[] = [...OPTIMISING, "marginals"];
-const TABULAR = COMPUTING.filter((command) => command !== "bound");
+const TABULAR = COMPUTING.filter((command) => command !== "bound" && command !== "rollback");
 const ALL: Command[] = [...COMPUTING, "convert"];
 
 // biome-ignore format: one row for each flag
@@ -48,7 +49,7 @@ const SECTIONS: Record<string, Row[]> = {
     ["restarts N", "number", SEARCHING, "the number of climbs of the method restarts"],
   ],
   Analysing: [
-    ["strategy FILE", "word", ["analyze", "marginals", "trace"], "the strategy that is played, in JSON"],
+    ["strategy FILE", "word", ["analyze", "marginals", "trace", "rollback"], "the strategy that is played, in JSON"],
     ["alpha SHARE", "number", ["analyze"], "of the worst outcomes, to average (default 0.05)"],
     ["max-rows N", "number", ["analyze"], "value the actions in at most this many rows of a decision"],
     ["vary NAME", "words", ["analyze"], "rank this parameter, or this node's numbers, by their effect; may be repeated"],
@@ -61,6 +62,7 @@ const SECTIONS: Record<string, Row[]> = {
     ["groups JSON", "json", ["uncertainty"], 'uncertainty: parameters to learn together, as {"costs": ["a", "b"]}'],
     ["samples", "switch", ["uncertainty"], "uncertainty: add the numbers of each draw to the JSON or the CSV"],
     ["steps N", "number", ["trace"], "trace: only the first steps"],
+    ["depth N", "number", ["rollback"], "rollback: the most forks on one path"],
     ["decision NAME", "word", ["rank"], "rank: the decision that would observe"],
     ["nodes NODE", "words", ["marginals", "rank", "trace"], "marginals, rank and trace: only this node; may be repeated"],
   ],
@@ -76,7 +78,7 @@ const SECTIONS: Record<string, Row[]> = {
     ["json", "switch", COMPUTING, "print the result as JSON, and nothing else"],
     ["csv", "switch", TABULAR, "print the tables as CSV, with all rows and digits"],
     ["table NAME", "word", TABULAR, "only this one of them"],
-    ["html [NAME.html]", "word", ["analyze", "trace", ...ECONOMICS], "analyze, frontier, uncertainty, trace: print or write one self-contained report"],
+    ["html [NAME.html]", "word", ["analyze", "trace", "rollback", ...ECONOMICS], "analyze, frontier, uncertainty, trace, rollback: print or write one self-contained report"],
     ["rows N", "number", SEARCHING, "show at most this many rows of a table (default 32)"],
     ["unroll", "switch", ["convert"], "convert: write out every step, with numbers for the expressions"],
     ["to NAME", "word", ["convert"], "convert: json, uai, bifxml, xdsl or net"],

@@ -15,6 +15,7 @@ import { FileError, formatOf, readModel, readStrategy, writeOutput } from "./fil
 import { HELP } from "./flags.js";
 import { showProgress } from "./progress.js";
 import { describeBeliefs, describeBound, describeRanking, describeSolution } from "./report.js";
+import { treeOf } from "./tree.js";
 
 const EXIT = { badInput: 1, badUsage: 2, interrupted: 130 };
 
@@ -81,10 +82,15 @@ async function perform(invocation: Invocation): Promise<void> {
     case "analyze":
     case "frontier":
     case "trace":
+    case "rollback":
     case "uncertainty": {
-      const textOf = { analyze: analysisOf, frontier: frontierOf, trace: traceOf, uncertainty: uncertaintyOf }[
-        invocation.command
-      ];
+      const textOf = {
+        analyze: analysisOf,
+        frontier: frontierOf,
+        trace: traceOf,
+        rollback: treeOf,
+        uncertainty: uncertaintyOf,
+      }[invocation.command];
       const [text] = await compute(invocation, (model, options) => textOf(model, options, invocation));
       return html ? writeOutput(html, text) : printLine(text);
     }

@@ -1,9 +1,11 @@
 // Refuses what cannot be drawn. Drawings load no WebAssembly, so Go's checks are out of reach.
 
+import { outlinedNodes } from "../asymmetry.js";
 import { LimidError } from "../error.js";
-import type { Model } from "../types.js";
+import type { Model, ModelNode } from "../types.js";
 
-export function nodesOf(model: Model): Model["nodes"] {
+export function nodesOf(model: Model): readonly ModelNode[] {
+  if (model?.tree !== undefined) return outlinedNodes(model);
   const refuse = (path: string, problem: string): LimidError =>
     new LimidError("invalid_model", `${problem} (${path}).`, { path });
   if (!Array.isArray(model?.nodes)) throw refuse("nodes", "A model needs a list of nodes");
@@ -16,7 +18,7 @@ export function nodesOf(model: Model): Model["nodes"] {
       );
     }
   }
-  return model.nodes;
+  return outlinedNodes(model);
 }
 
 /** Tells the result of the call named `source` by one of its lists. */

@@ -15,3 +15,4 @@ export { drawRisk } from "./risk.js";
 export { type DrawTornadoOptions, drawSensitivity, drawTornado } from "./sensitivity.js";
 export { type DrawStrategyOptions, drawStrategy } from "./strategy.js";
 export { type DrawTraceOptions, drawTrace } from "./trace.js";
+export { type DrawTreeOptions, drawTree } from "./tree.js";

@@ -19,8 +19,22 @@ export interface DrawnNode {
 const MOST_FINDINGS = 3;
 const before = (name: string): string => `${name}\0`;
 
+function withoutArcsBack(nodes: readonly ModelNode[]): ModelNode[] {
+  const [waiting, placed] = [new Map(nodes.map((node) => [node.name, node])), new Map<string, ModelNode>()];
+  const place = (name: string): void => {
+    const node = waiting.get(name);
+    if (!node) return;
+    waiting.delete(name);
+    node.parents?.forEach(place);
+    placed.set(name, { ...node, parents: node.parents?.filter((parent) => placed.has(parent)) });
+  };
+  for (const { name } of [...nodes].reverse()) place(name);
+  return [...placed.values()];
+}
+
 export function drawnNodes(model: Model, findings: Map<string, Finding | null | undefined>): DrawnNode[] {
-  const nodes = nodesOf(model);
+  // The paths of a tree may disagree on which name comes first, and a diagram has no cycle.
+  const nodes = model?.tree === undefined ? nodesOf(model) : withoutArcsBack(nodesOf(model));
   const repeating = new Set(nodes.filter(({ repeats }) => repeats).map(({ name }) => name));
   const known = new Map<string, string[]>();
   for (const [node, finding] of findings) {

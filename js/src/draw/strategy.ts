@@ -62,14 +62,16 @@ export function strategyDrawer(
     ...Object.keys(strategy ?? {}),
     ...nodes.flatMap(({ name }) => states.get(name) ?? []),
   ]);
+  // In such a model, a policy leaves out the branches that cannot occur.
+  const isPruned = nodes !== model.nodes;
   const headingOf = headings(model, strategy ?? {});
   const cases = casesOf(model, strategy, evidence);
   const historiesOf = nodeHistories(strategy, states, cases, short);
   const shape = ({ text, branches }: Twig): Shape =>
     branches.length > 0 ? shapeOf(finder.find(text)?.node.type ?? "chance", short(text)) : shapeOf("decision", text);
   const asTree = (steps: string[], policy: OwnPolicy | undefined, top: number): Drawn => {
-    const root = pruned(treeOf(steps, policy, states, short, cases, historiesOf), short);
-    const drawn = drawTree(root, shape, (branch) => branch.caption ?? captionOf(branch.states, short), top);
+    const root = pruned(treeOf(steps, policy, states, short, cases, historiesOf, isPruned), short);
+    const drawn = drawTwigs(root, shape, (branch) => branch.caption ?? captionOf(branch.states, short), top);
     return { ...drawn, sentences: rules(root, []) };
   };
   return (decisions) => {
@@ -116,6 +118,7 @@ function treeOf(
   short: Shorten,
   cases: Cases,
   historiesOf: ReturnType<typeof nodeHistories>,
+  isPruned: boolean,
 ): Twig {
   const [decision] = steps;
   const keys = new Map<string, number>();
@@ -148,7 +151,7 @@ function treeOf(
     if (!tree || !states.get(name)?.length) throw malformed();
     const groups = new Map<number, Branch>();
     for (const state of states.get(name) ?? []) {
-      if (!occurs([...path, state])) continue;
+      if (!occurs([...path, state]) || (isPruned && !Object.hasOwn(tree as object, state))) continue;
       const child = grow((tree as Record<string, Tree<Leaf>>)[state], later, occurs, [...path, state], end);
       if (!groups.has(child.key)) groups.set(child.key, { states: [], twig: child });
       groups.get(child.key)?.states.push(state);
@@ -241,7 +244,7 @@ function captionOf(states: string[], short: Shorten): string {
 }
 
 /** Gives each leaf a row and each depth a column. */
-function drawTree(
+function drawTwigs(
   root: Twig,
   shape: (twig: Twig) => Shape,
   caption: (branch: Branch) => string,

@@ -18,6 +18,7 @@ export const {
   tornado,
   frontier,
   trace,
+  rollback,
   parse,
   serialize,
   unroll,

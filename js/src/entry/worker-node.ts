@@ -33,6 +33,7 @@ export const {
   tornado,
   frontier,
   trace,
+  rollback,
   parse,
   serialize,
   unroll,

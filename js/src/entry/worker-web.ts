@@ -34,6 +34,7 @@ export const {
   tornado,
   frontier,
   trace,
+  rollback,
   parse,
   serialize,
   unroll,

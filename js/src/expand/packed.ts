@@ -11,6 +11,8 @@ export interface PackedModel {
 }
 
 export function unpackTables({ model, packedTables }: PackedModel): Model {
+  // A tree has none.
+  model.nodes ??= [];
   const nodes = model.nodes as readonly object[] as { table: number[] }[];
   for (const packed of packedTables) {
     nodes[packed.node].table = "sameAs" in packed ? nodes[packed.sameAs].table : join(packed.pieces, packed.length);

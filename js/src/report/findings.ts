@@ -5,6 +5,7 @@ import type {
   AnalyzeOptions,
   Frontier,
   Information,
+  Rollback,
   Tornado,
   TornadoOptions,
   Trace,
@@ -31,6 +32,7 @@ export interface Findings extends Economics {
   analysis: Analysis;
   /** These two, like the economics, take many solves, and are left out where those would be slow. */
   tornado?: Tornado;
+  rolled?: Rollback;
   information?: (Information & { node: string; decision: string })[];
 }
 
@@ -48,6 +50,8 @@ export interface Questions extends AnalyzeOptions {
 /** A proof within this work, a few milliseconds, can be repeated hundreds of times. */
 const QUICK_WORK = 5e6;
 const MOST_OBSERVATIONS = 40;
+/** The most nodes of a diagram that is also drawn as a tree, and the depth of that. */
+const [MOST_ROLLED_BACK, ROLLBACK_DEPTH] = [16, 6];
 /** How many steps are traced, with an end and without. */
 const [MOST_STEPS, ENDLESS_STEPS] = [5000, 100];
 /** The most draws whose samples are fetched just for a drawing. */
@@ -69,7 +73,7 @@ export async function investigate(api: Api, model: Model, questions: Questions):
 
 /** Adds the findings that take many solves, if those are quick or asked for. A signal leaves out the rest. */
 export async function inquire(
-  api: Pick<Api, "tornado" | "valueOfInformation" | "frontier" | "uncertainty" | "trace" | "unroll">,
+  api: Pick<Api, "tornado" | "valueOfInformation" | "frontier" | "uncertainty" | "trace" | "unroll" | "rollback">,
   known: Findings,
   options: SolveOptions,
   { vary, rankBy, economics, plots }: Pick<Questions, "vary" | "rankBy" | "economics" | "plots">,
@@ -84,6 +88,13 @@ export async function inquire(
   const isEndless = model.steps === "forever";
   const refusals = isEndless ? ["invalid_model"] : [];
   try {
+    const isTree = model.tree !== undefined;
+    if (plots && (isTree || (!model.steps && model.nodes.length <= MOST_ROLLED_BACK))) {
+      const limits = { workLimit: 20 * QUICK_WORK, ...within(0.2), depth: isTree ? undefined : ROLLBACK_DEPTH };
+      findings.rolled = await api
+        .rollback(model, { ...limits, strategy: analysis.strategy })
+        .catch(skipping("too_large"));
+    }
     const parameters = vary?.map((name) => (Object.hasOwn(model.parameters ?? {}, name) ? name : { node: name }));
     if (vary || rankBy) findings.tornado = await api.tornado(model, { ...within(0.5), parameters, rankBy });
     else if (isQuick && isPlain && (!isEndless || Object.keys(model.parameters ?? {}).length > 0)) {
@@ -95,7 +106,7 @@ export async function inquire(
       const usual = economics ? {} : { workLimit: 100 * QUICK_WORK };
       await addEconomics(api, findings, { ...usual, ...within(0.2), risk: undefined }, plots);
     }
-    const pairs = isQuick && !isEndless ? unobserved(known) : [];
+    const pairs = isQuick && !isEndless && !isTree ? unobserved(known) : [];
     if (pairs.length > MOST_OBSERVATIONS) return findings;
     const each = within(0.5 / Math.max(pairs.length, 1));
     const answers = [];

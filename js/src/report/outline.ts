@@ -4,6 +4,7 @@ import { type Cases, casesOf } from "../cases.js";
 import { leaves, type StatesByNode, statesByNode } from "../leaves.js";
 import { isController, policyOf, splitStep } from "../policy.js";
 import { ruleLine, ruleOf } from "../rules.js";
+import { NodeFinder } from "../steps.js";
 import type { Model, ModelNode, Strategy } from "../types.js";
 
 const MOST = { rows: 8, characters: 120 };
@@ -11,7 +12,7 @@ const MOST = { rows: 8, characters: 120 };
 export function outlines(model: Model, listed: readonly { strategy: Strategy }[], most = MOST.characters): string[] {
   const states = listed.map(({ strategy }) => statesByNode(model, strategy));
   const cases = listed.map(({ strategy }) => casesOf(model, strategy));
-  const columns = model.nodes
+  const columns = new NodeFinder(model).nodes
     .filter((node) => node.type === "decision")
     .map((node) => listed.map(({ strategy }, i) => decisionText(node, strategy, states[i], cases[i])));
   const differing = columns.filter((texts) => texts.some((text) => text !== texts[0]));

@@ -1,5 +1,6 @@
 // Findings as HTML that needs no script and fetches nothing.
 
+import type { Rollback } from "../analysis-types.js";
 import {
   drawAcceptability,
   drawFrontier,
@@ -8,6 +9,7 @@ import {
   drawRisk,
   drawTornado,
   drawTrace,
+  drawTree,
   drawValueOfInformation,
 } from "../draw/index.js";
 import { strategyDrawer } from "../draw/strategy.js";
@@ -18,7 +20,7 @@ import { NodeFinder, type Place } from "../steps.js";
 import { momentsText } from "../text.js";
 import type { Model } from "../types.js";
 import { contenderTable, frontierTable, researchTable, traceNotes, traceTable } from "./economics.js";
-import type { Table } from "./figures.js";
+import { stopped, type Table } from "./figures.js";
 import { type Economics, type Findings, MOST_PLOTTED } from "./findings.js";
 import { numbersOf } from "./standings.js";
 import { STYLE } from "./style.js";
@@ -46,6 +48,16 @@ export const reportPage = (findings: Findings, name: string, maxRows: number): s
 export const economicsPage = (found: Economics, name: string, maxRows: number): string =>
   documentOf(found.model, name, render(economics(found, maxRows)));
 
+export const treePage = (model: Model, rolled: Rollback, name: string, depth?: number): string =>
+  documentOf(model, name, render([treeSection(rolled, depth), stopped(rolled.stoppedBy).map(note)]));
+
+function treeSection(rolled: Rollback, depth?: number): Markup {
+  const reading = note(
+    "Each figure in bold, and at an end, is the expected total there. Heavy lines follow the strategy.",
+  );
+  return section("The tree", reading, figure(drawTree(rolled, { depth })));
+}
+
 function documentOf(model: Model, name: string, sections: string): string {
   const { title = name, description } = model;
   const head = `<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">`;
@@ -70,6 +82,7 @@ export function reportSections(findings: Findings, maxRows: number, clickable: b
   return render([
     tag("section", { "aria-label": "Summary" }, tag("dl", {}, figures)),
     section("The model", diagram(findings)),
+    findings.rolled && treeSection(findings.rolled),
     economics(findings, maxRows, maxWidth),
     section("What is likely", marginals(findings, clickable)),
     section(
@@ -192,7 +205,8 @@ function decisions(findings: Findings, maxRows: number): Content {
   const open = openDecisions(findings);
   const draw = strategyDrawer(model, analysis.strategy, analysis.evidence);
   const shown = open.slice(0, MOST.decisions).map((node, i) => {
-    const tree = figure(draw([node]));
+    // The numbered nodes that one name of a tree may stand for have no policies of their own.
+    const tree = (model.tree === undefined || Object.hasOwn(analysis.strategy, node)) && figure(draw([node]));
     const [title, body] = [
       tag("h3", {}, node),
       tag("div", { class: "beside" }, tree, table(actions(findings, node, maxRows))),

@@ -19,7 +19,7 @@ export interface Scale {
 }
 
 /** An expression counts as 0, also as a weight. That can show more digits, and never fewer. */
-export function scaleOf({ nodes, criteria = {}, steps = 1, average, discount: usual = 1 }: Model): Scale {
+export function scaleOf({ nodes = [], criteria = {}, steps = 1, average, discount: usual = 1 }: Model): Scale {
   const count = steps === "forever" ? Infinity : steps;
   let [least, greatest, gains, losses, smallest] = [0, 0, 0, 0, Infinity];
   for (const node of nodes) {

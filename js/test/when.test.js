@@ -1,0 +1,216 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import {
+  analyze,
+  createAgent,
+  decide,
+  evaluate,
+  parse,
+  rollback,
+  serialize,
+  solve,
+  unroll,
+  valueOfInformation,
+} from "limid";
+import { drawModel, drawStrategy, drawTree } from "limid/draw";
+import { rolledBack } from "../bench/support/trees.js";
+import { assertClose, oil, uniform } from "./support.js";
+
+function oilWithWhen(more = {}) {
+  const table = [
+    [0.1, 0.3, 0.6],
+    [0.3, 0.4, 0.3],
+    [0.5, 0.4, 0.1],
+  ];
+  const result = {
+    name: "Result",
+    type: "chance",
+    states: ["closed", "open", "diffuse"],
+    parents: ["Oil"],
+    when: "Test == 'yes'",
+    table,
+  };
+  return { nodes: oil().nodes.map((node) => (node.name === "Result" ? { ...result, ...more } : node)) };
+}
+
+/** Nodes in time, where each decision sees the one before. `holds` is each condition as a function. */
+function randomDiagram(random) {
+  const pick = (items) => items[Math.floor(random() * items.length)];
+  const [nodes, holds] = [[], {}];
+  for (let k = 0; k < 10; k++) {
+    const earlier = nodes.filter(({ type }) => type !== "utility");
+    const [name, type] = [`N${k}`, k >= 7 ? "utility" : pick(["chance", "chance", "decision"])];
+    const last = type === "decision" ? earlier.filter((node) => node.type === type).slice(-1) : [];
+    const parents = earlier.filter((node) => last.includes(node) || random() < 0.3).map(({ name }) => name);
+    const rows = Array.from({ length: 2 ** parents.length }, random);
+    const node = { name, type, parents, ...(type !== "utility" && { states: ["a", "b"] }) };
+    if (type !== "decision") node.table = rows.flatMap((x) => (type === "chance" ? [x, 1 - x] : [100 * x - 30]));
+    if (earlier.length > 0 && random() < 0.5) {
+      const [x, y] = [pick(earlier).name, pick(earlier).name];
+      [node.when, holds[name]] = pick([
+        [`${x} == 'a'`, (run) => run[x] === "a"],
+        [`${x} != 'b' or ${y} == 'b'`, (run) => run[x] !== "b" || run[y] === "b"],
+      ]);
+      if (type !== "utility" && random() < 0.3) node.otherwise = pick(node.states);
+    }
+    nodes.push(node);
+  }
+  return { model: { recall: "full", nodes }, holds };
+}
+
+/** Goes through the nodes with a list of weighted runs, which it splits by what each decision sees. */
+function bruteForce(nodes, holds, choose) {
+  const from = (k, runs, seen) => {
+    const { name, type, parents, states, table, when = "", otherwise = "absent" } = nodes[k] ?? {};
+    if (k === nodes.length) return 0;
+    const happens = (run) =>
+      (holds[name]?.(run) ?? true) && (type === "decision" || parents.every((p) => run[p] !== "absent"));
+    const row = (run) => parents.reduce((at, parent) => 2 * at + Number(run[parent] === "b"), 0);
+    if (type === "utility")
+      return runs.reduce((sum, run) => sum + (happens(run) ? run.p * table[row(run)] : 0), from(k + 1, runs, seen));
+    if (type === "chance") {
+      const split = (run) => states.map((state, s) => ({ ...run, [name]: state, p: run.p * table[2 * row(run) + s] }));
+      return from(
+        k + 1,
+        runs.flatMap((run) => (happens(run) ? split(run) : { ...run, [name]: otherwise })),
+        seen,
+      );
+    }
+    const [sight, groups] = [[...seen, ...parents, ...(when.match(/N\d/g) ?? [])], {}];
+    for (const run of runs) {
+      const key = String(sight.map((node) => run[node]));
+      groups[key] = [...(groups[key] ?? []), run];
+    }
+    return Object.values(groups).reduce((sum, group) => {
+      const known = Object.fromEntries(
+        sight.map((node) => [node, group[0][node]]).filter(([, state]) => state !== "absent"),
+      );
+      const allowed = happens(group[0]) ? states : [otherwise];
+      const actions = choose ? [choose(name, known)] : allowed;
+      assert.ok(allowed.includes(actions[0]));
+      return (
+        sum +
+        Math.max(
+          ...actions.map((action) =>
+            from(
+              k + 1,
+              group.map((run) => ({ ...run, [name]: action })),
+              [...sight, name],
+            ),
+          ),
+        )
+      );
+    }, 0);
+  };
+  return from(0, [{ p: 1 }], []);
+}
+
+test("random diagrams with conditions agree with brute force, and with their own rollback", async () => {
+  for (let seed = 1; seed <= 150; seed++) {
+    const { model, holds } = randomDiagram(uniform(seed));
+    const best = bruteForce(model.nodes, holds);
+    const { expectedUtility, status, strategy } = await solve(model);
+    assert.equal(status, "optimal");
+    assertClose(expectedUtility, best, `seed ${seed}`);
+    assertClose(
+      bruteForce(model.nodes, holds, (decision, seen) => decide(strategy, decision, seen)),
+      best,
+    );
+    assertClose((await evaluate(model, strategy)).expectedUtility, best);
+    const { tree } = await rollback(model);
+    for (const value of [tree.value, rolledBack(tree), (await solve({ tree })).expectedUtility])
+      assertClose(value, best, `the tree of seed ${seed}`);
+    assertClose((await rollback(model, { depth: 1 })).tree.value, best);
+    assert.doesNotMatch(drawStrategy(model, strategy), /: absent</);
+  }
+});
+
+test("the oil wildcatter needs no dummy state", async () => {
+  const model = oilWithWhen();
+  const { expectedUtility, strategy, actionValues } = await analyze(model);
+  assertClose(expectedUtility, 22.5);
+  assert.equal(decide(strategy, "Drill", { Test: "no" }), "yes");
+  assert.equal(createAgent(strategy).decide("Drill", { Test: "yes", Result: "diffuse" }), "no");
+  assert.doesNotMatch(JSON.stringify(strategy.Drill.choose.yes ?? ""), /absent/);
+  assert.equal(actionValues.Drill.rows.length, 4);
+  assert.doesNotMatch(drawStrategy(model, strategy) + drawTree(await rollback(model)), /absent/);
+  assert.match(drawModel(model), /Result: chance, depends on Oil, Test/);
+  for (const same of [
+    await unroll(model),
+    await parse(await serialize(model, { format: "json" })),
+    await parse(await serialize(model, { format: "xdsl" })),
+  ]) {
+    assertClose((await solve(same)).expectedUtility, 22.5);
+  }
+});
+
+test("conditions go with steps, formulas, parameters and policies by hand", async () => {
+  const model = (steps) => ({
+    steps,
+    parameters: { risk: 0.3 },
+    nodes: [
+      {
+        name: "Fault",
+        type: "chance",
+        repeats: true,
+        states: ["no", "yes"],
+        table: ["rest", "risk"],
+        when: "previous.Mend != 'fully'",
+        otherwise: "no",
+      },
+      { name: "Size", type: "chance", repeats: true, range: [1, 2], table: [0.5, 0.5], when: "Fault == 'yes'" },
+      { name: "Mend", type: "decision", repeats: true, states: ["partly", "fully"], when: "Fault == 'yes'" },
+      {
+        name: "Bill",
+        type: "utility",
+        repeats: true,
+        parents: ["Size", "Mend"],
+        formula: "-Size * if(Mend == 'fully', 1.2, 1)",
+      },
+    ],
+    recall: "limited",
+  });
+  const optimum = (steps) => {
+    let [open, safe] = [0, 0];
+    for (let t = 0; t < steps; t++) [open, safe] = [0.7 * open + 0.3 * Math.max(open - 1.5, safe - 1.8), open];
+    return open;
+  };
+  for (const steps of [1, 4, 300]) {
+    const { expectedUtility, strategy } = await solve(model(steps));
+    assertClose(expectedUtility, optimum(steps));
+    assertClose((await evaluate(model(steps), strategy)).expectedUtility, expectedUtility);
+    assertClose((await evaluate(model(steps), { Mend: "partly" })).expectedUtility, -0.45 * steps);
+  }
+  assertClose((await rollback(model(300))).tree.value, optimum(300));
+  assertClose((await solve({ ...model("forever"), average: true })).expectedUtility, (-0.3 * 1.8) / 1.3);
+});
+
+test("a bad condition is refused by name", async () => {
+  for (const [more, path, message] of [
+    [{ when: "Drill == 'yes'" }, "nodes[2].when", /cycle, (Result → Drill → Result|Drill → Result → Drill)/],
+    [{ when: "Tset == 'yes'" }, "nodes[2].when", /Did you mean "Test"/],
+    [{ when: "Test == 'yse'" }, "nodes[2].when", /no state of Test/],
+    [{ when: "Test = 'yes'" }, "nodes[2].when", /column 6/],
+    [{ otherwise: "none" }, "nodes[2].otherwise", /none of the node's states/],
+    [{ when: undefined, otherwise: "open" }, "nodes[2].otherwise", /always happens/],
+  ]) {
+    await assert.rejects(solve(oilWithWhen(more)), { code: "invalid_model", path, message });
+  }
+});
+
+test("a set of nodes is worth more than each, and one that the decision affects names its causes", async () => {
+  const coin = (name) => ({ name, type: "chance", states: ["0", "1"], table: [0.5, 0.5] });
+  const nodes = [
+    coin("A"),
+    coin("B"),
+    { name: "Guess", type: "decision", states: ["0", "1"] },
+    { name: "Right", type: "chance", range: [0, 1], parents: ["A", "B", "Guess"], formula: "Guess == (A != B)" },
+    { name: "Prize", type: "utility", parents: ["Right"], table: [0, 10] },
+  ];
+  const ask = (options) => valueOfInformation({ nodes }, { decision: "Guess", ...options });
+  assert.equal((await ask({ node: "A" })).value, 0);
+  assert.equal((await ask({ nodes: ["A", "B"] })).value, 5);
+  await assert.rejects(ask({ node: "Right" }), /with nodes: \["A", "B"\]/);
+  await assert.rejects(ask({ node: "A", nodes: ["B"] }), { path: "nodes" });
+  await assert.rejects(ask({ nodes: [] }), { path: "nodes" });
+});
