@@ -93,7 +93,7 @@ func (w *walk) advance(s *step, r *runs) (pays float64, err error) {
 		for k, weight := range r.weights {
 			pays += float64(weight * (s.table[s.rows.of(r.at(k))] - first))
 		}
-		pays += first
+		pays = add(pays, first)
 	}
 	r.forget(s.frees)
 	return pays, nil
@@ -128,25 +128,25 @@ func (w *walk) grow(b *model.Branch, r *runs, at int, paid float64, depth int) e
 	pays := 0.0
 	for ; at < len(w.steps) && !w.forksAt(&w.steps[at], r); at++ {
 		own, err := w.advance(&w.steps[at], r)
-		if pays += own; err != nil {
+		if pays = add(pays, own); err != nil {
 			return err
 		}
 	}
 	b.Cut = at < len(w.steps) && depth == 0
 	if w.isCut = w.isCut || b.Cut; b.Cut && !w.isDry {
 		own, err := w.expected(r, at)
-		if pays += own; err != nil {
+		if pays = add(pays, own); err != nil {
 			return err
 		}
 	}
-	if b.Value = new(paid + pays); at < len(w.steps) && !b.Cut {
+	if b.Value = new(add(paid, pays)); at < len(w.steps) && !b.Cut {
 		if err := w.fork(b, r, at, depth); err != nil {
 			return err
 		}
 	}
 	if first := b.Branches; len(first) > 0 && w.steps[at].isUnseen && !slices.ContainsFunc(first[1:], func(other model.Branch) bool { return !leadAlike(&first[0], &other) }) {
 		// Nothing here depends on the outcome.
-		pays += paysOf(&first[0])
+		pays = add(pays, paysOf(&first[0]))
 		b.Type, b.Variable, b.Branches, b.Value = first[0].Type, first[0].Variable, first[0].Branches, first[0].Value
 	}
 	if pays != 0 {
@@ -172,7 +172,7 @@ func (w *walk) expected(r *runs, at int) (pays float64, err error) {
 	for k := 0; k < len(p.steps) && err == nil; k++ {
 		var more float64
 		more, err = w.advance(&p.steps[k], own)
-		pays += more
+		pays = add(pays, more)
 	}
 	return pays, err
 }
@@ -210,9 +210,17 @@ func (w *walk) fork(b *model.Branch, r *runs, at, depth int) error {
 		if err := w.grow(&own, part, at+1, paid, depth-1); err != nil {
 			return err
 		}
-		b.Branches, *b.Value = append(b.Branches, own), *b.Value+float64(chances[state]**own.Value)
+		b.Branches, *b.Value = append(b.Branches, own), add(*b.Value, float64(chances[state]**own.Value))
 	}
 	return nil
+}
+
+// add is 0 where all that is left of two numbers is their rounding.
+func add(a, b float64) float64 {
+	if math.Abs(a+b) < 1e-14*math.Abs(a) {
+		return 0
+	}
+	return a + b
 }
 
 func paysOf(b *model.Branch) float64 {
