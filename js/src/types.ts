@@ -21,7 +21,7 @@ export type AppliedEvidence<N extends Names = Names> = {
 export type Evidence = Readonly<Record<string, Finding | null | undefined>>;
 
 /** Values in a flat list, or nested parent by parent in lists or in objects keyed by state. */
-export type Nested<T> = T | ArrayLike<T> | readonly Nested<T>[] | { readonly [state: string]: Nested<T> };
+export type Nested<T> = T | ArrayLike<T> | readonly Nested<T>[] | { readonly [state: string]: Nested<T> | undefined };
 
 /** A table as data, or as a function that gives the row for the states of the parents, and of those in the step before. */
 export type Table<T> = Nested<T> | ((parents: States, step: { previous: States }) => Nested<T>);
@@ -250,8 +250,13 @@ export interface TreeModel extends Notes, Pick<Model, "evidence" | "parameters" 
   tree: Branch;
 }
 
+/** A branch in a variable without a type, where TypeScript gives each fork the branches of its siblings too. */
+export type BranchInput =
+  Entry | (Omit<Leaf, "branches"> & { branches?: Readonly<Record<string, BranchInput | undefined>> });
+
 /** A model in a variable without a type, where TypeScript has widened each node's `type` to `string`. */
-export interface ModelInput extends Omit<Model, "nodes" | "recall" | "criteria" | "steps" | "correction"> {
+export interface ModelInput extends Omit<Model, "nodes" | "tree" | "recall" | "criteria" | "steps" | "correction"> {
+  tree?: BranchInput;
   recall?: string;
   steps?: number | string;
   correction?: string;

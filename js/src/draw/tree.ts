@@ -3,7 +3,7 @@
 import { LimidError } from "../error.js";
 
 import { type Listed, listing, type TreeOptions } from "../tree-listing.js";
-import type { Branch } from "../types.js";
+import type { Branch, BranchInput } from "../types.js";
 import { PAINT } from "./shapes.js";
 import { HUE, INK, label, type Markup, picture, px, shortened, some, tag, widthOf } from "./svg.js";
 
@@ -23,7 +23,7 @@ interface Texts {
  * Draws the result of `rollback`, or a model that is a tree, from left to right.
  * Each branch has its name above its chance and payoff. Each fork has its name above its value.
  */
-export function drawTree(source: { tree?: Branch; title?: string }, options: DrawTreeOptions = {}): string {
+export function drawTree(source: { tree?: BranchInput; title?: string }, options: DrawTreeOptions = {}): string {
   if (!["object", "number", "string"].includes(typeof (source?.tree ?? undefined))) {
     throw new LimidError(
       "invalid_option",

@@ -101,8 +101,13 @@ export function believedNodes(
   { marginals }: Pick<Analysis, "marginals">,
   most: number,
 ): { nodes: { name: string; states: readonly string[] }[]; others: number } {
-  const [names, states] = [new NodeFinder(model).inOrder(Object.keys(marginals)), statesByNode(model)];
-  const nodes = names.slice(0, most).map((name) => ({ name, states: statesIn(states, name, marginals[name]) }));
+  const [finder, states] = [new NodeFinder(model), statesByNode(model)];
+  const names = finder.inOrder(Object.keys(marginals));
+  const nodes = names.slice(0, most).map((name) => {
+    const absent = finder.find(name)?.node.absent;
+    const listed = model.tree === undefined ? statesIn(states, name, marginals[name]) : Object.keys(marginals[name]);
+    return { name, states: listed.filter((state) => state !== absent || marginals[name][state] > 0) };
+  });
   return { nodes, others: names.length - nodes.length };
 }
 
