@@ -152,7 +152,7 @@ func (f smallFleet) penalized(form string, penalty float64) *model.Model {
 			link := model.Node{Name: numbered("Count", i), Type: model.Chance, States: of("0", "1", "2", "3", "4"), Parents: append(fine.Parents, work)}
 			for row := range 3 * (1 + 4*min(i, 1)) {
 				link.Table = append(link.Table, make([]float64, 5)...)
-				link.Table[5*row+min(row/3+min(row%3, 1), 4)] = 1
+				link.Table[5*row+min(row/3+int(f.parts[i].uses[0][row%3]), 4)] = 1
 			}
 			add(link)
 			fine.Parents = of(link.Name)

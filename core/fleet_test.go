@@ -90,6 +90,10 @@ func TestALimitWrittenAsAPenaltyIsPricedToo(t *testing.T) {
 	for seed := range uint64(24) {
 		f := randomFleet(seed, true)
 		form, penalty := []string{"gate", "chain", "table"}[seed%3], []float64{1e4, 1.5}[seed%2]
+		if form == "chain" && seed > 9 {
+			// The chain then has a total.
+			f.parts[0].uses, f.limits[0] = [][]float64{{0, 1, 2}}, 2
+		}
 		m, best := f.penalized(form, penalty), f.optimum(penalty)
 		if f.noise > 0 {
 			best = solve(t, m, core.Options{Method: core.Temporal}).ExpectedUtility

@@ -2,7 +2,18 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { analyze, createAgent, decide, evaluate, marginals, serialize, solve, unroll } from "limid";
+import {
+  analyze,
+  createAgent,
+  decide,
+  evaluate,
+  marginals,
+  sensitivity,
+  serialize,
+  solve,
+  tornado,
+  unroll,
+} from "limid";
 import * as worker from "limid/worker";
 import { bridges } from "../../examples/bridges.js";
 import { play } from "../bench/support/play.js";
@@ -143,6 +154,24 @@ test("a fleet takes evidence, a start, criteria and workers, and is analysed", a
   assert.ok(busy > 1 && busy <= 2 + 1e-9);
   assert.equal((await marginals(model, { nodes: ["Grade0_0"] })).marginals.Grade0_0.good.toFixed(9), "0.400000000");
   await assert.rejects(serialize(model, { format: "xdsl" }), /cannot limit what decisions use together/);
+});
+
+test("a limit can be varied, and goes with a constraint", async () => {
+  for (const count of [3, 10]) {
+    const plain = bridges({ count, steps: 3 });
+    const model = { ...plain, parameters: { crew: 1 }, resources: { crew: { atMost: "crew" } } };
+    const { points } = await sensitivity(model, { ...quickly, parameter: "crew", from: 0, to: 2, points: 3 });
+    const [none, one, two] = [0, 1, 2].map((value) => points.find((point) => point.value === value).expectedUtility);
+    assert.ok(none < one && one < two, `${[none, one, two]}`);
+    const [{ low, high }] = (await tornado(model, quickly)).bars;
+    assertAgrees(low, points[0]);
+    assert.ok(low.strategyChanges && high.expectedUtility > low.expectedUtility);
+
+    const constraints = [{ anyOf: { Grade0_2: "closed" }, atMost: 0.02 }];
+    const kept = await solve(model, { workLimit: 3e8, constraints });
+    assert.ok(kept.constraints[0] <= 0.02);
+    play({ ...model, resources: { crew: { atMost: 1 } } }, kept.strategy, 20);
+  }
 });
 
 test("the command shows the priority list, and what one more crew is worth", () => {

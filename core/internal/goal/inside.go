@@ -37,7 +37,9 @@ func (p *program) cross(w prices, work int64) error {
 			mixed[name] = outside.strategy[name]
 		}
 		found, err := p.add(mixed, work/2)
-		if err != nil {
+		if p.IsOverLimit(err) {
+			return nil
+		} else if err != nil {
 			return err
 		}
 		if found.feasible() {

@@ -143,7 +143,10 @@ func (p *program) seekFeasible(work int64) (err error) {
 	scales, before := scalesOf(p.points), len(p.points)
 	p.Drawn.ClimbConstants(func(s diagram.Strategy) (value float64, more bool) {
 		var found *point
-		if found, err = p.add(p.Completed(p.Named(p.Unconstrained(s))), work/4); err != nil {
+		if found, err = p.add(p.Completed(p.Named(p.Unconstrained(s))), work/4); p.IsOverLimit(err) {
+			err = nil
+			return math.Inf(-1), !p.done()
+		} else if err != nil {
 			return 0, false
 		}
 		return -found.violation(scales), p.best == nil && (!p.done() || len(p.points) < before+assured && p.Context.Err() == nil)

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"errors"
 	"math"
 	"slices"
 
@@ -117,6 +118,12 @@ func (p *Problem) checkUses(d *diagram.Diagram, strategy diagram.Strategy) error
 		}
 	}
 	return nil
+}
+
+// IsOverLimit reports whether an error is the refusal of a strategy that the solver made for other limits, or put together from others.
+func (m *Model) IsOverLimit(err error) bool {
+	failure, is := errors.AsType[*model.Error](err)
+	return is && failure.Code == model.InvalidStrategy && m.Groups != nil
 }
 
 // keepsTie reports whether a member of a tied group has a policy that takes only what the members before it leave.

@@ -17,7 +17,8 @@ import (
 // can then take it as it is. In any other the groups stay loose, and only prices and simulation know of them.
 
 // mostTied is the most joint states of a tied group's members, and of what their own allowed actions depend on.
-const mostTied = 1 << 14
+// allTied is the same for all groups that differ.
+const mostTied, allTied = 1 << 14, 1 << 21
 
 // IsLoose reports whether the model has resources that its diagram does not show.
 func (m *Model) IsLoose() bool { return m.Groups != nil && !m.isTied }
@@ -56,35 +57,41 @@ func (m *Model) findGroups() {
 
 // tie writes the groups into the nodes, if all are small.
 func (m *Model) tie(nodes []diagram.Node, masks map[*bool]mask) {
+	const mostMembers = 64
 	conditions, fits := make([]factor.Scope, len(m.Groups)), true
 	for k, g := range m.Groups {
 		for _, v := range m.varsOf(g.Members) {
 			if m.ownAllowed[v] = m.allowed[v]; m.allowed[v] != nil && fits {
 				conditions[k] = conditions[k].Union(m.allowed[v].Scope.Without(v))
-				fits = conditions[k].Cells() <= mostTied
+				fits = len(g.Members) == 1 || conditions[k].Cells() <= mostTied
 			}
 		}
 		// A member alone needs no more than the table that it has.
-		fits = (fits || len(g.Members) == 1) && len(g.Members) <= 64 && (len(g.Members) == 1 || conditions[k].Cells()*m.varsOf(g.Members).Cells() <= mostTied)
+		fits = fits && len(g.Members) <= mostMembers && (len(g.Members) == 1 || conditions[k].Cells()*m.varsOf(g.Members).Cells() <= mostTied)
+	}
+	turns := make([]factor.Scope, len(m.Groups))
+	for _, n := range nodes {
+		if k, isMember := m.groupOf[n.ID]; isMember {
+			turns[k] = append(turns[k], n.Var)
+		}
+	}
+	known, flags, cells := map[string][][]bool{}, make([][][]bool, len(m.Groups)), 0.0
+	for k := 0; k < len(m.Groups) && fits; k++ {
+		scope := slices.Concat(conditions[k], turns[k])
+		key := m.tieKey(&m.Groups[k], scope)
+		if known[key] == nil {
+			known[key], cells = m.completions(&m.Groups[k], scope), cells+scope.Cells()
+		}
+		flags[k], fits = known[key], cells <= allTied
 	}
 	if m.isTied = fits; !fits {
 		return
 	}
-	turns, known := make([]factor.Scope, len(m.Groups)), map[string][][]bool{}
 	for at, n := range nodes {
 		if k, isMember := m.groupOf[n.ID]; isMember {
-			nodes[at].Parents = slices.Concat(m.varsOf(m.Groups[k].Sight), turns[k])
-			turns[k] = append(turns[k], n.Var)
-		}
-	}
-	for k := range m.Groups {
-		scope := slices.Concat(conditions[k], turns[k])
-		key := m.tieKey(&m.Groups[k], scope)
-		if known[key] == nil {
-			known[key] = m.completions(&m.Groups[k], scope)
-		}
-		for turn, flags := range known[key] {
-			m.addAllowed(slices.Clip(scope[:len(conditions[k])+turn+1]), flags, masks)
+			turn := slices.Index(turns[k], n.Var)
+			nodes[at].Parents = slices.Concat(m.varsOf(m.Groups[k].Sight), turns[k][:turn])
+			m.addAllowed(slices.Concat(conditions[k], turns[k][:turn+1]), flags[k][turn], masks)
 		}
 	}
 }

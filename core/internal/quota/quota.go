@@ -136,7 +136,7 @@ func (l *List) Grant(run int) (work int) {
 	}
 	copy(l.left, l.room)
 	l.best = l.best[:0]
-	for len(heap) > 0 && !(isShort && l.isEven) {
+	for len(heap) > 0 && (!isShort || !l.isEven) {
 		if e := heap[0]; !l.taken[e.member] && l.fits(e.at) {
 			l.take(e.at, 1)
 			l.taken[e.member], l.best, total = true, append(l.best, e.at), total+e.lead

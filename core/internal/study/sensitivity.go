@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 
@@ -119,7 +120,9 @@ func (s *study) keeping(at optimum, strategy model.Strategy, share float64) (_ o
 	if maps.EqualFunc(at.strategy, strategy, samePolicy) {
 		return at, at.Evaluation, true, nil
 	}
-	if rival, err = s.evaluate(at.varied, strategy, share); err != nil || s.beats(at.Evaluation, rival) {
+	if rival, err = s.evaluate(at.varied, strategy, share); s.IsOverLimit(err) {
+		return at, query.Evaluation{ExpectedUtility: math.Inf(-1)}, false, nil
+	} else if err != nil || s.beats(at.Evaluation, rival) {
 		return at, rival, false, err
 	}
 	if at.strategy = strategy; !at.proven {
@@ -157,7 +160,10 @@ func (w *sweep) advance(from, to optimum) (optimum, error) {
 			return from, err
 		}
 		change := from
-		if !tied {
+		if math.IsInf(ahead.ExpectedUtility+behind.ExpectedUtility, -1) {
+			// A limit has moved past one of the two, so their values do not cross.
+			change = to
+		} else if !tied {
 			lead, lag := from.ExpectedUtility-ahead.ExpectedUtility, behind.ExpectedUtility-to.ExpectedUtility
 			var third bool
 			if change, third, err = w.cross(from, to, lead, lag); err != nil {

@@ -151,7 +151,7 @@ func (s *study) lead(m *plan.Model, strategy model.Strategy, share float64) (lea
 		s.Note(query.Stop(report.Stop))
 	}
 	for _, p := range report.Policies {
-		if m.IsMemory(p.Decision) {
+		if m.IsMemory(p.Decision) || !job.Problem.MayDeviate(p.Decision, job.Strategy) {
 			continue
 		}
 		_, isFixed := s.Options.Fixed[s.Nodes[p.Decision.ID].Name]

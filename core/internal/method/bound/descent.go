@@ -2,11 +2,11 @@ package bound
 
 import (
 	"math"
-	"slices"
 
 	"limid/core/internal/budget"
 	"limid/core/internal/factor"
 	"limid/core/internal/kernel"
+	"limid/core/internal/lbfgs"
 )
 
 // A descent lowers a bound by L-BFGS on its inputs, with its maxima softened.
@@ -19,10 +19,7 @@ type descent struct {
 
 	point, gradient, trial, to []float64
 	value                      float64
-	// steps and gradientChanges are the last changes of the point and of the gradient, oldest first.
-	steps, gradientChanges [][]float64
-	curvatures             []float64
-	weights                []float64
+	memory                     lbfgs.Memory
 }
 
 // newDescent starts where the inputs are. It returns nil if they make no difference, the budget stops or memory is short.
@@ -36,8 +33,8 @@ func newDescent(e *factor.Engine, total *factor.Expr, inputs []*factor.Expr, uni
 	}
 	// It remembers as many steps as cost little beside a pass.
 	n := len(d.tape.Point)
-	d.weights = make([]float64, min(max(int(d.tape.Work)/(4*n), 6), 30))
-	if !e.Reserve(float64(8 * n * (2*len(d.weights) + 4))) {
+	d.memory.Most = min(max(int(d.tape.Work)/(4*n), 6), 30)
+	if !e.Reserve(float64(8 * n * (2*d.memory.Most + 4))) {
 		return nil
 	}
 	d.point, d.gradient, d.trial, d.to = make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
@@ -80,7 +77,9 @@ func (d *descent) step(firstLength float64) bool {
 			if !d.tape.Backward(d.budget) {
 				return false
 			}
-			d.remember()
+			d.memory.Remember(d.point, d.trial, d.gradient, d.tape.Gradient, func(curvature float64, change []float64) bool {
+				return curvature > 1e-10*kernel.Dot(change, change)
+			})
 			d.point, d.trial, d.value = d.trial, d.point, value
 			copy(d.gradient, d.tape.Gradient)
 			return true
@@ -92,43 +91,26 @@ func (d *descent) step(firstLength float64) bool {
 		}
 		length *= min(max(shrink, 0.1), 0.5)
 	}
-	d.steps, d.gradientChanges, d.curvatures = nil, nil, nil
+	d.memory.Forget()
 	return false
 }
 
-// aim sets the direction by the two-loop recursion, and returns the slope along it.
+// aim sets the direction, and returns the slope along it.
 func (d *descent) aim(firstLength float64) float64 {
-	q := d.trial
-	copy(q, d.gradient)
-	for i := range slices.Backward(d.steps) {
-		d.weights[i] = kernel.Dot(d.steps[i], q) / d.curvatures[i]
-		kernel.AddScaled(q, d.gradientChanges[i], -d.weights[i])
-	}
 	scale := firstLength
-	if last := len(d.steps) - 1; last >= 0 {
-		scale = d.curvatures[last] / kernel.Dot(d.gradientChanges[last], d.gradientChanges[last])
+	if d.memory.Len() > 0 {
+		change, curvature := d.memory.Last()
+		scale = curvature / kernel.Dot(change, change)
 	}
 	clear(d.to)
-	kernel.AddScaled(d.to, q, -scale)
-	for i := range d.steps {
-		kernel.AddScaled(d.to, d.steps[i], -d.weights[i]-kernel.Dot(d.gradientChanges[i], d.to)/d.curvatures[i])
-	}
-	d.budget.Spend(int64(len(q) * (2*len(d.steps) + 4)))
+	kernel.AddScaled(d.to, d.gradient, -1)
+	d.memory.Apply(d.to, func(q []float64) {
+		copy(d.trial, q)
+		clear(q)
+		kernel.AddScaled(q, d.trial, scale)
+	})
+	d.budget.Spend(int64(len(d.to) * (2*d.memory.Len() + 4)))
 	return kernel.Dot(d.to, d.gradient)
-}
-
-func (d *descent) remember() {
-	var step, change []float64
-	if len(d.steps) == len(d.weights) {
-		step, change = d.steps[0], d.gradientChanges[0]
-		d.steps, d.gradientChanges, d.curvatures = slices.Delete(d.steps, 0, 1), slices.Delete(d.gradientChanges, 0, 1), slices.Delete(d.curvatures, 0, 1)
-	}
-	step, change = append(step[:0], d.trial...), append(change[:0], d.tape.Gradient...)
-	kernel.AddScaled(step, d.point, -1)
-	kernel.AddScaled(change, d.gradient, -1)
-	if curvature := kernel.Dot(step, change); curvature > 1e-10*kernel.Dot(change, change) {
-		d.steps, d.gradientChanges, d.curvatures = append(d.steps, step), append(d.gradientChanges, change), append(d.curvatures, curvature)
-	}
 }
 
 // The softness, in units, at which a descent starts, starts again, and has done most of what it can.

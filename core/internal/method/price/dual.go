@@ -6,6 +6,7 @@ import (
 
 	"limid/core/internal/budget"
 	"limid/core/internal/kernel"
+	"limid/core/internal/lbfgs"
 	"limid/core/internal/record"
 )
 
@@ -102,7 +103,7 @@ func (d *dual) smooth(prices []float64, temperature, share float64, gradient, sq
 // remembered is the number of steps from which the descent estimates the curvature.
 const remembered = 6
 
-// descend lowers the smooth bound by L-BFGS (Liu and Nocedal 1989), with each step projected onto the prices' ranges.
+// descend lowers the smooth bound by L-BFGS, with each step projected onto the prices' ranges.
 // It calls report now and then, and ends after some steps or once they gain little.
 func (d *dual) descend(temperature float64, steps int, report func()) bool {
 	const window, leastShare, sufficient = 5, 0.02, 1e-4
@@ -117,9 +118,7 @@ func (d *dual) descend(temperature float64, steps int, report func()) bool {
 		}
 		inverse[k] = temperature * d.scales[k] / (square + least)
 	}
-	var moves, changes [][]float64
-	var products []float64
-	stretch := 1.0
+	memory, stretch := lbfgs.Memory{Most: remembered}, 1.0
 	for step := 1; step <= steps; step++ {
 		hold := func() {
 			for k, highest := range d.highest {
@@ -130,17 +129,11 @@ func (d *dual) descend(temperature float64, steps int, report func()) bool {
 		}
 		copy(direction, gradient)
 		hold()
-		var along [remembered]float64
-		for k := range slices.Backward(moves) {
-			along[k] = kernel.Dot(moves[k], direction) / products[k]
-			kernel.AddScaled(direction, changes[k], -along[k])
-		}
-		for k := range direction {
-			direction[k] *= float64(stretch * inverse[k])
-		}
-		for k := range moves {
-			kernel.AddScaled(direction, moves[k], along[k]-kernel.Dot(changes[k], direction)/products[k])
-		}
+		memory.Apply(direction, func(q []float64) {
+			for k := range q {
+				q[k] *= float64(stretch * inverse[k])
+			}
+		})
 		hold()
 		before, value, length := values[len(values)-1], math.Inf(1), 1.0
 		for ; length > 1e-4; length /= 4 {
@@ -150,7 +143,7 @@ func (d *dual) descend(temperature float64, steps int, report func()) bool {
 				trial[k] = min(max(trial[k], 0), highest)
 			}
 			value = d.smooth(trial, temperature, 0, trialGradient, nil)
-			if d.Work += int64(n * (4*len(moves) + 12)); !d.Settle() {
+			if d.Work += int64(n * (4*memory.Len() + 12)); !d.Settle() {
 				return false
 			}
 			if value < before+sufficient*min(kernel.Dot(gradient, trial)-kernel.Dot(gradient, d.prices), 0) {
@@ -158,31 +151,24 @@ func (d *dual) descend(temperature float64, steps int, report func()) bool {
 			}
 		}
 		if !(value < before) {
-			if moves == nil {
+			if memory.Len() == 0 {
 				break
 			}
-			moves, changes, products, stretch = nil, nil, nil, 1
+			memory.Forget()
+			stretch = 1
 			continue
 		}
-		move, change := d.prices, gradient
-		d.prices, gradient = trial, trialGradient
-		// Both are turned round, which leaves their product as it is.
-		kernel.AddScaled(move, d.prices, -1)
-		kernel.AddScaled(change, gradient, -1)
-		weighted := 0.0
-		for k, x := range change {
-			weighted += float64(x * x * inverse[k])
+		// Where the bound does not curve, the next step is longer.
+		stretch *= 4
+		if memory.Remember(d.prices, trial, gradient, trialGradient, func(curvature float64, _ []float64) bool { return curvature >= 1e-6*(before-value) }) {
+			change, curvature := memory.Last()
+			weighted := 0.0
+			for k, x := range change {
+				weighted += float64(x * x * inverse[k])
+			}
+			stretch = curvature / weighted
 		}
-		switch product := kernel.Dot(move, change); {
-		case product < 1e-6*(before-value):
-			trial, trialGradient, stretch = move, change, 4*stretch
-		case len(moves) == remembered:
-			trial, trialGradient, stretch = moves[0], changes[0], product/weighted
-			moves, changes, products = append(moves[1:], move), append(changes[1:], change), append(products[1:], product)
-		default:
-			trial, trialGradient, stretch = make([]float64, n), make([]float64, n), product/weighted
-			moves, changes, products = append(moves, move), append(changes, change), append(products, product)
-		}
+		d.prices, trial, gradient, trialGradient = trial, d.prices, trialGradient, gradient
 		if values = append(values, value); step%(2*window) == 0 {
 			report()
 		}

@@ -229,7 +229,8 @@ func (c *contest) respond(t *tying, purpose purpose, start []float64, b *budget.
 		copy(d.prices, start)
 		for round, temperature, more := 0, hottest, true; round < rounds && more; round, temperature = round+1, temperature*cooling {
 			more = d.respond(temperature, temperature*cooling, int(min(max(b.Left()/int64(2*(rounds-round))/(5*d.work+1), 2), mostSteps)))
-			if round%2 == 1 || !more {
+			// Where a part guesses its neighbours, sharp guesses mislead it, and an early round may be the best.
+			if round%2 == 1 || !more || c.isCut {
 				c.try(d)
 			}
 		}
