@@ -293,6 +293,38 @@ func TestNoStrategyMayBreakALimit(t *testing.T) {
 	checkError(t, err, model.TooLarge, `"greedy" cannot take so many decisions that share r0`)
 }
 
+func TestASharedPolicyStaysOneTableBesideResources(t *testing.T) {
+	for seed := range uint64(6) {
+		f := randomFleet(seed, true)
+		f.noise, f.steps, f.parts[0].uses = 0, 4, [][]float64{{0, 0, 0}}
+		m := f.model(manyIdlers)
+		m.Nodes[1].Uses, m.Nodes[1].Policy = nil, "one"
+		s := solve(t, m, core.Options{WorkLimit: 2e7})
+		checkFleet(t, seed, f, m, s, math.Inf(-1), never)
+		if all := byStep(t, m, s.Strategy, f.steps); !slices.Equal(all["Work0_1"].Table, all["Work0_3"].Table) {
+			t.Fatalf("seed %d: the steps follow %v and %v", seed, all["Work0_1"].Table, all["Work0_3"].Table)
+		}
+	}
+}
+
+func TestEqualPartsAreSolvedOnce(t *testing.T) {
+	work := func(isEqual bool) int64 {
+		f := randomFleet(1, true)
+		part := f.parts[0]
+		part.neighbour, f.noise, f.parts, f.limits[0] = -1, 0, nil, 10
+		for i := range 60 {
+			if !isEqual {
+				part.rewards = append([]float64{part.rewards[0] + 1e-6*float64(i)}, part.rewards[1:]...)
+			}
+			f.parts = append(f.parts, part)
+		}
+		return bound(t, f.model(0), core.Options{}).Stats.Work
+	}
+	if equal, unequal := work(true), work(false); 2*equal > unequal {
+		t.Errorf("equal parts take %d, and others %d", equal, unequal)
+	}
+}
+
 func TestAnUnrolledFleetIsTheSame(t *testing.T) {
 	f := randomFleet(5, false)
 	m := f.model(0)

@@ -89,7 +89,8 @@ func (c *Call) solveByPrices(goal schedule.Goal, isFirst bool) (s *query.Solutio
 	if f.Diagram, f.Groups, err = p.Competing(); err != nil {
 		return nil, nil, err
 	}
-	if c.Recall == model.Full {
+	shares := f.SharesPolicies()
+	if c.Recall == model.Full && !shares && !written.IsEndless() {
 		f.Recalls = func(decision, _, v factor.Var) bool { return p.Sees(decision, v) }
 	}
 	job, start := c.job(), record.Claim{Value: math.Inf(-1), Bound: math.Inf(1)}
@@ -99,15 +100,21 @@ func (c *Call) solveByPrices(goal schedule.Goal, isFirst bool) (s *query.Solutio
 	if report := job.Progress; report != nil {
 		job.Progress = func(claim record.Claim) { report(tail.added(claim)) }
 	}
-	stationary := func(s diagram.Strategy, step int) model.Strategy {
-		return c.Stationary(p.Named(s), step, func(name string) bool { return fixed[name].Actions != nil || c.Findings.Evidence[name] != "" })
+	stationary := func(s model.Strategy, step int) model.Strategy {
+		return c.Stationary(s, step, func(name string) bool { return fixed[name].Actions != nil || c.Findings.Evidence[name] != "" })
 	}
-	if written.IsEndless() {
-		// The first steps suit the state at the start, and those in the middle the long run.
+	if shares || written.IsEndless() {
 		f.Restrict = func(s diagram.Strategy) (all []diagram.Strategy) {
-			for _, step := range []int{c.Written.Steps / 2, 2} {
-				if _, own, err := c.Playing(stationary(s, step), c.Budget); err == nil && c.Budget.Spend(10_000*int64(len(own))) {
+			// Naming gives the copies of a shared policy one table.
+			named := []model.Strategy{p.Named(s)}
+			if written.IsEndless() {
+				// The first steps suit the state at the start, and those in the middle the long run.
+				named = []model.Strategy{stationary(named[0], c.Written.Steps/2), stationary(named[0], 2)}
+			}
+			for _, each := range named {
+				if _, own, err := c.Playing(each, c.Budget); err == nil {
 					all = append(all, own)
+					c.Budget.Spend(10_000 * int64(len(own)))
 				}
 			}
 			return all
@@ -128,7 +135,7 @@ func (c *Call) solveByPrices(goal schedule.Goal, isFirst bool) (s *query.Solutio
 		case best == 1:
 			s.Strategy = c.Completed(c.Options.Start)
 		case written.IsEndless():
-			s.Strategy = stationary(result.Strategy, c.Written.Steps-1)
+			s.Strategy = stationary(p.Named(result.Strategy), c.Written.Steps-1)
 		default:
 			s.Strategy = p.Named(result.Strategy)
 		}

@@ -12,7 +12,11 @@ import (
 )
 
 // pack proves the optimum where no member's regret depends on anything but its own action. Each group is then a plain knapsack.
+// A caller that restricts its strategies could not take that optimum as it is.
 func (s *search) pack(b *budget.Budget) {
+	if s.Restrict != nil {
+		return
+	}
 	regrets := map[factor.Var][]float64{}
 	for _, u := range s.Played.Utilities {
 		if len(u.Scope) == 1 && s.group[s.At(u.Scope[0])] != none && regrets[u.Scope[0]] == nil {
