@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"limid/core/format/internal/scan"
+	"limid/core/format/silverdecisions"
 	"limid/core/model"
 )
 
@@ -39,6 +40,9 @@ func detect(text string, withUAIFiles bool) Format {
 	}
 	if format == UAI && !withUAIFiles && (kpuOpening.MatchString(rest) || strings.HasPrefix(rest, "LIMID") && strings.Contains(skipped, "/*")) {
 		scan.Refuse(line, "", "the .limid files of kpu-pp", "limid reads "+list(all)+".")
+	}
+	if format == JSON && silverdecisions.Is(text) {
+		return SilverDecisions
 	}
 	return format
 }

@@ -88,7 +88,7 @@ func TestErrorsNameTheirLineAndCause(t *testing.T) {
 		{"orchard.dne", "inputs = (, B);", "delays = (0, 1);", 15, "Report: links with a time delay"},
 		{"orchard.dne", "0.3, 0.2", "*, *", 9, "Blight: table entries without a value"},
 		{"orchard.dne", "/* no */", "/* no", 20, "never closed"},
-		{"orchard.pgmx", "InfluenceDiagram", "DAN", 3, `networks of type "DAN"`},
+		{"orchard.pgmx", "InfluenceDiagram", "TuningNetwork", 3, `networks of type "TuningNetwork"`},
 		{"orchard.pgmx", "Delta", "Binomial", 34, `Report: potentials of type "Binomial"`},
 		{"orchard.pgmx", "UNICRITERION", "MULTICRITERIA", 63, `analyses of type "MULTICRITERIA"`},
 		{"valve.pgmx", `Value="Cost"`, `Value="Price"`, 60, "neither a cost nor an effectiveness"},

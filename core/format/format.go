@@ -15,6 +15,7 @@ import (
 	"limid/core/format/pgmx"
 	"limid/core/format/pomdp"
 	"limid/core/format/pomdpx"
+	"limid/core/format/silverdecisions"
 	"limid/core/format/uai"
 	"limid/core/format/xdsl"
 	"limid/core/model"
@@ -25,20 +26,21 @@ type Format string
 
 // The formats.
 const (
-	JSON   Format = "json"
-	UAI    Format = "uai"
-	BIFXML Format = "bifxml"
-	XDSL   Format = "xdsl"
-	NET    Format = "net"
-	DNE    Format = "dne"
-	PGMX   Format = "pgmx"
-	POMDP  Format = "pomdp"
-	DPOMDP Format = "dpomdp"
-	POMDPX Format = "pomdpx"
+	JSON            Format = "json"
+	UAI             Format = "uai"
+	BIFXML          Format = "bifxml"
+	XDSL            Format = "xdsl"
+	NET             Format = "net"
+	DNE             Format = "dne"
+	PGMX            Format = "pgmx"
+	POMDP           Format = "pomdp"
+	DPOMDP          Format = "dpomdp"
+	POMDPX          Format = "pomdpx"
+	SilverDecisions Format = "silverdecisions"
 )
 
 var (
-	all      = []Format{JSON, UAI, BIFXML, XDSL, NET, DNE, PGMX, POMDP, DPOMDP, POMDPX}
+	all      = []Format{JSON, UAI, BIFXML, XDSL, NET, DNE, PGMX, POMDP, DPOMDP, POMDPX, SilverDecisions}
 	writable = []Format{JSON, UAI, BIFXML, XDSL, NET}
 )
 
@@ -100,6 +102,8 @@ func Parse(files Files, options Options) (m *model.Model, err error) {
 		m, err = pgmx.Read(text, options.Horizon, options.Discount)
 	case POMDP, DPOMDP:
 		m, err = pomdp.Read(text, options.Horizon, options.Discount)
+	case SilverDecisions:
+		m, err = silverdecisions.Read(text)
 	case POMDPX:
 		m, err = pomdpx.Read(text, options.Horizon, options.Discount)
 	default:
@@ -108,6 +112,8 @@ func Parse(files Files, options Options) (m *model.Model, err error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case options.Recall == model.Limited && m.Tree != nil:
+		return nil, badOption("recall", "The file is a tree, in which a decision sees the whole path. Leave the option recall out.")
 	case options.Recall != "":
 		m.Recall = options.Recall
 	case m.Recall == model.Full && (format == XDSL || format == DNE || format == PGMX):

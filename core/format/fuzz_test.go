@@ -36,6 +36,8 @@ func FuzzPGMX(f *testing.F)   { fuzz(f, format.PGMX) }
 func FuzzPOMDP(f *testing.F)  { fuzz(f, format.POMDP) }
 func FuzzDPOMDP(f *testing.F) { fuzz(f, format.DPOMDP) }
 
+func FuzzSilverDecisions(f *testing.F) { fuzz(f, format.SilverDecisions) }
+
 func FuzzUAI(f *testing.F) {
 	files := sample(f, "orchard.uai")
 	f.Add(files.Data, files.ID, files.PVO)

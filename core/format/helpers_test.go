@@ -14,7 +14,7 @@ import (
 
 var (
 	orchards = []string{"orchard.json", "orchard.uai", "orchard.bifxml", "orchard.xdsl", "orchard.net", "orchard.dne", "orchard.pgmx"}
-	samples  = append([]string{"tiger.pomdp", "tiger.dpomdp", "tiger.pgmx", "valve.pgmx", "plate.xdsl", "gates.xdsl", "gates.pgmx"}, orchards...)
+	samples  = append([]string{"tiger.pomdp", "tiger.dpomdp", "tiger.pgmx", "valve.pgmx", "plate.xdsl", "gates.xdsl", "gates.pgmx", "leak.pgmx", "kiosk.silverdecisions"}, orchards...)
 )
 
 func read(t testing.TB, path string) []byte {

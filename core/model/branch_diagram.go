@@ -3,6 +3,7 @@ package model
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"limid/internal/lean"
 )
@@ -36,9 +37,10 @@ const ended = -1
 type treeVariable struct {
 	name string
 	kind Type
-	// absent is its state where it does not happen.
-	absent string
-	forks  []int32
+	// absent is its state where it does not happen, and likeAbsent has the branches that it could be taken for.
+	absent     string
+	likeAbsent []string
+	forks      []int32
 	// layers has more than one where the paths disagree on which variable comes first.
 	layers   []int
 	isOnPath bool
@@ -159,8 +161,11 @@ func (l *treeLayout) add(m *Model, b *Branch, parent, via int32, depth int, bran
 	case !isPossible:
 		return fail(".branches", "the probabilities sum to 0, not 1", "")
 	}
-	if slices.Contains(names, Absent) {
-		v.absent = otherAbsent
+	for _, name := range names {
+		if strings.Trim(name, "()") == Absent && !slices.Contains(v.likeAbsent, name) {
+			v.likeAbsent = append(v.likeAbsent, name)
+			v.absent = AbsentAmong(v.likeAbsent)
+		}
 	}
 	next := make([]int32, len(names))
 	l.forks, v.forks, v.isOnPath = append(l.forks, fork{Branch: b, variable: v, parent: parent, via: via, next: next}), append(v.forks, f), true

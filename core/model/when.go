@@ -6,8 +6,16 @@ import (
 )
 
 // Absent is the state of a node where it does not happen, unless it names one as its Otherwise.
-// A node that has a state of that name already gets otherAbsent.
-const Absent, otherAbsent = "absent", "(absent)"
+const Absent = "absent"
+
+// AbsentAmong is Absent, in as many brackets as tell it from some states.
+func AbsentAmong(states []string) string {
+	name := Absent
+	for slices.Contains(states, name) {
+		name = "(" + name + ")"
+	}
+	return name
+}
 
 // A condition says where a node of a plain model happens.
 type condition struct {
@@ -81,15 +89,12 @@ func (e *expansion) addAbsentStates() {
 		}
 	}
 	for k := 0; k < len(absent); k++ {
-		n, state := &e.Nodes[absent[k]], Absent
+		n := &e.Nodes[absent[k]]
 		if n.Otherwise != "" || n.condition != nil {
 			continue
 		}
-		if slices.Contains(n.States, Absent) {
-			state = otherAbsent
-		}
 		n.condition = &condition{otherwise: len(n.States), isAbsent: true}
-		n.States, n.Range, absent = append(slices.Clip(n.States), state), nil, append(absent, children[absent[k]]...)
+		n.States, n.Range, absent = append(slices.Clip(n.States), AbsentAmong(n.States)), nil, append(absent, children[absent[k]]...)
 	}
 }
 
@@ -212,7 +217,7 @@ func (e *expansion) eachCase(when *formula, own, all []input, visit func(row int
 		}
 		for k, in := range when.listed {
 			// What step 0 lacks equals no state.
-			if at.parents[k] = e.valueOfState(otherAbsent); slices.Contains(all, in) {
+			if at.parents[k] = e.valueOfState(AbsentAmong(e.written.Nodes[in.node].States)); slices.Contains(all, in) {
 				at.parents[k] = in.values[states[slices.Index(all, in)]]
 			}
 		}

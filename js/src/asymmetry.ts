@@ -4,7 +4,8 @@ import { statesOf } from "./expand/nodes.js";
 import type { Branch, Fork, Model, ModelNode } from "./types.js";
 
 /** A node's state where it does not happen, given those that it was written with. */
-const absentAmong = (states: readonly string[]): string => (states.includes("absent") ? "(absent)" : "absent");
+const absentAmong = (states: readonly string[], name = "absent"): string =>
+  states.includes(name) ? absentAmong(states, `(${name})`) : name;
 
 /** `absent` is set in a node that has gained that state. */
 export type Outlined = ModelNode & { absent?: string };

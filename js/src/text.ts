@@ -105,7 +105,10 @@ export function momentsText({ mean, standardDeviation }: Moments[string]): strin
 /** Gives "P(Result = open | Oil = wet)", or for a utility "Cost(Test = yes)". */
 export function parameterName({ parameter, node = "", given = {}, state }: Parameter): string {
   if (parameter !== undefined) return parameter;
-  const row = Object.entries(given).map(([parent, seen]) => `${parent} = ${seen}`);
+  const row = Object.entries(given).map(([parent, seen]) =>
+    // The states of a tree's path node spell the path out.
+    parent.startsWith("Path to ") && String(seen).includes(" = ") ? seen : `${parent} = ${seen}`,
+  );
   if (state !== undefined) return `P(${node} = ${state}${row.length > 0 ? " | " : ""}${row.join(", ")})`;
   return row.length > 0 ? `${node}(${row.join(", ")})` : node;
 }

@@ -16,11 +16,7 @@ import (
 // Read returns the checked model in a JSON text. With rescale, it takes every row that sums to within 0.01 of 1.
 func Read(text string, rescale bool) (_ *model.Model, err error) {
 	defer scan.Catch(&err)
-	r := newReader(text)
-	tree := r.value()
-	if rest := strings.TrimLeft(text[r.InputOffset():], " \t\r\n"); rest != "" {
-		scan.Fail(r.lineAt(int64(len(text)-len(rest))), "there is more text after the model. Remove it, or look above for a closing brace } too many.")
-	}
+	tree := newReader(text).whole()
 	decode := model.Decode
 	if rescale {
 		decode = model.DecodeRescaled
@@ -30,7 +26,7 @@ func Read(text string, rescale bool) (_ *model.Model, err error) {
 		_, err = model.CheckOpening(m)
 	}
 	if e, failed := errors.AsType[*model.Error](err); failed {
-		line := newReader(text).locate(e.Path)
+		line := LineOf(text, e.Path)
 		if strings.Contains(e.Message, " values, not ") && hasDecimalComma(text, line) {
 			e.Message += " " + decimalCommaAdvice
 		}
@@ -66,6 +62,15 @@ func (r reader) fail(err error) {
 		scan.Fail(r.lineAt(e.ByteOffset), "this is not valid JSON. %s", slip(r.text[:at], r.text[at:], e.Err))
 	}
 	scan.Fail(r.lineAt(int64(len(strings.TrimSpace(r.text)))), "this is not valid JSON. It ends too soon, as if cut short. %s", contextOf(r.text).unclosed())
+}
+
+// whole reads the one value of the text.
+func (r reader) whole() any {
+	tree := r.value()
+	if rest := strings.TrimLeft(r.text[r.InputOffset():], " \t\r\n"); rest != "" {
+		scan.Fail(r.lineAt(int64(len(r.text)-len(rest))), "there is more text after the model. Remove it, or look above for a closing brace } too many.")
+	}
+	return tree
 }
 
 // value reads a plain tree.
@@ -120,8 +125,11 @@ func (r reader) object() (object map[string]any, keys []string) {
 // Plain reads a JSON text as a plain tree, as model.Decode takes one.
 func Plain(text string) (_ any, err error) {
 	defer scan.Catch(&err)
-	return newReader(text).value(), nil
+	return newReader(text).whole(), nil
 }
+
+// LineOf is the line that a path leads to in valid JSON, or the last that it reaches.
+func LineOf(text, path string) int { return newReader(text).locate(path) }
 
 // locate follows an error's path through valid JSON as far as it leads, and returns that line.
 func (r reader) locate(path string) int {
@@ -129,7 +137,7 @@ func (r reader) locate(path string) int {
 	line := r.InputOffset()
 	for path != "" && (open == '{' || open == '[') {
 		var step string
-		step, path = cutStep(path)
+		step, path = CutStep(path)
 		if !r.seek(open, step) {
 			break
 		}
@@ -151,8 +159,8 @@ func (r reader) seek(open jsontext.Kind, step string) bool {
 	return false
 }
 
-// cutStep takes the first of .key, [index] or ["key"] from a path.
-func cutStep(path string) (step, rest string) {
+// CutStep takes the first of .key, [index] or ["key"] from a path.
+func CutStep(path string) (step, rest string) {
 	if inside, bracket := strings.CutPrefix(path, "["); bracket {
 		if quoted, err := strconv.QuotedPrefix(inside); err == nil {
 			step, _ = strconv.Unquote(quoted)

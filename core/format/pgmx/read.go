@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	recalls = map[string]model.Recall{"InfluenceDiagram": model.Full, "BayesianNetwork": model.Full, "LIMID": model.Limited, "MID": model.Full, "POMDP": model.Full, "DEC_POMDP": model.Full}
+	recalls = map[string]model.Recall{"InfluenceDiagram": model.Full, "BayesianNetwork": model.Full, "LIMID": model.Limited, "MID": model.Full, "POMDP": model.Full, "DEC_POMDP": model.Full, "DAN": model.Full}
 	types   = map[string]model.Type{"chance": model.Chance, "decision": model.Decision, "utility": model.Utility}
 )
 
@@ -27,14 +27,15 @@ func Read(text string, horizon int, discount *float64) (_ *model.Model, err erro
 	}
 	recall := recalls[kind]
 	if recall == "" {
-		scan.Refuse(network.Line, "", "networks of type "+model.Quote(kind), "Use an influence diagram, a LIMID, a Markov influence diagram, a POMDP or a Dec-POMDP.")
+		scan.Refuse(network.Line, "", "networks of type "+model.Quote(kind), "Use an influence diagram, a LIMID, a decision analysis network, a Markov influence diagram, a POMDP or a Dec-POMDP.")
 	}
 
 	r := reader{
 		kind: kind, imposed: map[string]bool{}, defined: map[*draft.Node]*xmltree.Element{}, labelled: map[*draft.Node]map[string]*xmltree.Element{},
 		numerics: map[*draft.Node]*numeric{}, domains: map[string]*domain{}, findings: map[occurrence]float64{},
 		drawn: map[*xmltree.Element][]string{}, originals: map[*xmltree.Element]*xmltree.Element{},
-		taken: map[string]int{"price": 1, "rest": 1, "exp": 1, "log": 1, "min": 1, "max": 1, "t": 1, "and": 1, "or": 1, "not": 1, "if": 1},
+		asymmetry: asymmetry{map[*draft.Node]bool{}, map[*draft.Node][]specialLink{}},
+		taken:     map[string]int{"price": 1, "rest": 1, "exp": 1, "log": 1, "min": 1, "max": 1, "t": 1, "and": 1, "or": 1, "not": 1, "if": 1},
 	}
 	options := root.Child("InferenceOptions")
 	r.readCycles(network, options.Child("TemporalOptions"), horizon)
@@ -72,6 +73,8 @@ func Read(text string, horizon int, discount *float64) (_ *model.Model, err erro
 		r.repeatCycles(discount)
 	} else if r.isPOMDP() {
 		r.repeat(root, horizon, discount)
+	} else if r.isDAN() {
+		return r.finishDAN(network.Line), nil
 	}
 	return r.Finish(recall), nil
 }
@@ -85,6 +88,7 @@ type reader struct {
 	// labelled has, by node, the potentials that the branches of its tree can refer to.
 	labelled map[*draft.Node]map[string]*xmltree.Element
 	cycles
+	asymmetry
 	// domains is by the name that the slices of a numeric variable share, and clock by slice.
 	numerics map[*draft.Node]*numeric
 	domains  map[string]*domain
@@ -105,13 +109,16 @@ func (r *reader) readVariable(e *xmltree.Element) {
 		n.Refuse("variables with the role "+model.Quote(e.Attr("role")), "")
 	case n.Type == model.Utility:
 		n.Criterion = e.Child("Criterion").Attr("name")
-	case e.Child("AlwaysObserved") != nil:
+	case e.Attr("type") == "numeric" && r.isDAN():
+		n.Refuse("numeric variables in a decision analysis network", "Discretize it in OpenMarkov.")
+	case e.Child("AlwaysObserved") != nil && !r.isDAN():
 		n.Refuse("always-observed variables", "Draw a link from it to the first decision.")
 	case e.Attr("type") == "numeric" && n.Type == model.Chance:
 		r.declareNumeric(n, e.Child("Precision"))
 	case e.Attr("type") == "numeric":
 		n.Refuse("continuous variables", "Discretize it in OpenMarkov.")
 	default:
+		r.isAlwaysObserved[n] = n.Type == model.Chance && e.Child("AlwaysObserved") != nil
 		for state := range e.Need("States").List("State") {
 			n.States = append(n.States, state.Attr("name"))
 		}
@@ -144,7 +151,11 @@ func (r *reader) readLink(e *xmltree.Element) {
 	case e.Attr("directed") != "true" && e.Attr("directed") != "1":
 		scan.Refuse(e.Line, child.Name, "undirected links", "")
 	case e.Child("Potential") != nil || e.Child("RevelationCondition") != nil:
-		scan.Refuse(e.Line, child.Name, "links that restrict or reveal", "")
+		if !r.isDAN() {
+			scan.Refuse(e.Line, child.Name, "links that restrict or reveal", "Only a decision analysis network has them.")
+		}
+		r.readSpecialLink(e, ends[0], child)
+		fallthrough
 	default:
 		child.Parents = append(child.Parents, ends[0].Name)
 	}
@@ -153,7 +164,14 @@ func (r *reader) readLink(e *xmltree.Element) {
 // scope lists a potential's variables, the one that it defines first.
 func (r *reader) scope(e *xmltree.Element) []*draft.Node {
 	scope := r.variables(e.Child("Variables").Only("Variable"))
-	if utility := e.Child("UtilityVariable"); utility != nil {
+	if e.Attr("type") == "Sum" {
+		// Its first parts may be written as the node itself is.
+		var utilities []*draft.Node
+		for utility := range e.All("UtilityVariable") {
+			utilities = append(utilities, r.variable(utility))
+		}
+		return append(utilities, scope...)
+	} else if utility := e.Child("UtilityVariable"); utility != nil {
 		return append([]*draft.Node{r.variable(utility)}, scope...)
 	}
 	return scope
@@ -170,6 +188,8 @@ func (r *reader) readScope(e *xmltree.Element) *draft.Node {
 	case n.Type == model.Decision && r.isPOMDP() && e.Attr("type") == "Uniform":
 		// The editor leaves these behind, and MADP passes them over.
 		return nil
+	case n.Type == model.Decision && r.isDAN():
+		n.Refuse("imposed policies in a decision analysis network", "Remove the policy, and give it as the option fixed.")
 	case n.Type == model.Decision && r.isPOMDP():
 		n.Refuse("imposed policies in a POMDP", "Remove the policy, and give it as the option fixed.")
 	case n.Type == model.Decision:
@@ -190,6 +210,8 @@ func (r *reader) readScope(e *xmltree.Element) *draft.Node {
 		n.Parents, n.Combination = given, &draft.Combination{Weights: slices.Repeat([]float64{1}, len(given))}
 	case n.Type == model.Utility && kind == "Product":
 		n.Parents, n.Combination = given, &draft.Combination{}
+	case n.Type == model.Utility && kind == "Function" && given != nil && scope[1].Type == model.Utility:
+		n.Parents, n.Combination = given, &draft.Combination{Function: functionOf(e, n, e.Need("Function").Text(), scope[1:])}
 	default:
 		// A link that the potential ignores still orders decisions in time.
 		listed := draft.Index(given)
@@ -207,7 +229,7 @@ func (r *reader) readScope(e *xmltree.Element) *draft.Node {
 }
 
 func (r *reader) readTable(n *draft.Node, e *xmltree.Element) {
-	if c := newCompiler(r, n, e); e.Attr("type") == "ICIModel" && n.Type == model.Chance {
+	if c := newCompiler(r, n, e); e.Attr("type") == "ICIModel" && n.Type == model.Chance && !r.isDAN() {
 		r.Keep(c.gate(e))
 	} else {
 		r.Tabulate(n, c.compile(e, 0))

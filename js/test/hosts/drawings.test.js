@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { analyze, frontier, sensitivity, tornado, trace, uncertainty } from "limid";
+import { analyze, frontier, rollback, sensitivity, tornado, trace, uncertainty } from "limid";
 import {
   drawAcceptability,
   drawFrontier,
@@ -13,12 +13,14 @@ import {
   drawStrategy,
   drawTornado,
   drawTrace,
+  drawTree,
   drawValueOfInformation,
 } from "limid/draw";
 import { maze } from "limid/maze";
 import { paperMaze } from "../../../examples/paper-mazes.js";
 import { pigs } from "../../../examples/pigs.js";
-import { dice, hostile, hostileTrade, oil, readJson } from "../support.js";
+import { randomTree } from "../../bench/support/trees.js";
+import { dice, hostile, hostileTrade, oil, readJson, uniform } from "../support.js";
 import { needsBrowser, openPage } from "./support.js";
 
 function tangle(size) {
@@ -88,6 +90,7 @@ test("nothing overlaps in any drawing", needsBrowser, async (t) => {
     drawings[`${name}'s strategy`] = drawStrategy(model, analysis.strategy);
     drawings[`${name}'s risk`] = drawRisk(analysis);
     if (name === "maze") continue;
+    drawings[`${name}'s tree`] = drawTree(await rollback(model));
     const ranking = await tornado(model);
     const { node, given, state, from, to } = ranking.bars[0];
     drawings[`${name}'s tornado`] = drawTornado(ranking);
@@ -109,6 +112,12 @@ test("nothing overlaps in any drawing", needsBrowser, async (t) => {
         drawings[`${name}'s trace at ${maxWidth}`] = drawTrace(await trace(model, { workLimit: 1e7 }), { maxWidth });
     }
   }
+  const tree = randomTree(uniform(1), { leaves: 60, variables: 20 });
+  const wordy = JSON.parse(
+    JSON.stringify(tree).replaceAll('"V', '"WIDE MARKET ').replaceAll('"a"', '"Approved in every member state"'),
+  );
+  drawings["a tree as it was written"] = drawTree({ tree: wordy });
+  drawings["a tree of 60 leaves"] = drawTree(await rollback({ tree: wordy }));
   const { page } = await openPage(t);
   for (const [name, svg] of Object.entries(drawings)) assert.deepEqual(await page.evaluate(faults, svg), [], name);
 });

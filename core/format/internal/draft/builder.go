@@ -3,6 +3,7 @@ package draft
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -128,18 +129,43 @@ func (b *Builder) Observe(n *Node, state int) {
 	b.Evidence[n.Name] = n.States[state]
 }
 
+// FinishTree returns the checked model of a tree that stands for the nodes. It has numbers only, so the file's distributions are not drawn.
+func (b *Builder) FinishTree(line int, root *model.Branch) *model.Model {
+	m := &model.Model{Tree: root, Criteria: b.Criteria, Notes: b.Notes}
+	for _, p := range b.Parameters {
+		if slices.ContainsFunc(b.Criteria, func(c model.Criterion) bool { return c.Expression == p.Name }) {
+			m.Parameters = append(m.Parameters, p)
+		}
+	}
+	if len(m.Parameters) < len(b.Parameters) || b.unread != nil {
+		m.Description = strings.TrimSpace(m.Description + "\n\nThe file has distributions, which a tree of its numbers does not draw.")
+	}
+	b.checkNames()
+	_, err := model.CheckOpening(m)
+	if e, failed := errors.AsType[*model.Error](err); failed {
+		scan.Throw(line, model.Error{Code: e.Code, Message: strings.Replace(e.Message, " ("+e.Path+")", "", 1)})
+	}
+	return m
+}
+
+func (b *Builder) checkNames() {
+	for _, n := range b.Nodes {
+		for _, name := range append([]string{n.Name}, n.States...) {
+			if !utf8.ValidString(name) {
+				n.Fail("the name %s is not UTF-8. Save the file as UTF-8.", model.Quote(name))
+			}
+		}
+	}
+}
+
 // Finish returns the checked model. As the formats' own tools do, it takes rows that sum to nearly 1 whatever their digits.
 func (b *Builder) Finish(recall model.Recall) *model.Model {
 	if len(b.Nodes) == 0 {
 		scan.Fail(1, "the file has no nodes.")
 	}
 	m := &model.Model{Recall: recall, Evidence: b.Evidence, Steps: b.Steps, Discount: b.Discount, Criteria: b.Criteria, Parameters: b.Parameters, Notes: b.Notes, Nodes: make([]model.Node, len(b.Nodes))}
+	b.checkNames()
 	for i, n := range b.Nodes {
-		for _, name := range append([]string{n.Name}, n.States...) {
-			if !utf8.ValidString(name) {
-				n.Fail("the name %s is not UTF-8. Save the file as UTF-8.", model.Quote(name))
-			}
-		}
 		m.Nodes[i] = n.Node
 	}
 	model.RescaleRows(m)

@@ -10,8 +10,9 @@ import (
 
 // Combination makes a utility node a function of its parents, which are utilities too.
 type Combination struct {
-	// Weights, one for each parent, make it their weighted sum. Nil makes it their product.
-	Weights []float64
+	// Weights, one for each parent, make it their weighted sum. Nil makes it their product, unless it has a Function of them.
+	Weights  []float64
+	Function func(parts []float64) float64
 }
 
 // FlattenUtilities leaves only plain utility nodes, whose sum is that of the
@@ -86,7 +87,7 @@ func (b *Builder) writeOut(n *Node, depth int) {
 		return
 	}
 	scan.Descend(n.Line, depth)
-	parts, weights := b.parts(n), n.Combination.Weights
+	parts, weights, function := b.parts(n), n.Combination.Weights, n.Combination.Function
 	n.Parents, n.Combination = nil, nil
 	place := map[*Node]int{}
 	var terms []func([]int) float64
@@ -103,21 +104,27 @@ func (b *Builder) writeOut(n *Node, depth int) {
 		}
 		terms = append(terms, Lookup(part.Table, axes, place))
 	}
+	values := make([]float64, len(terms))
 	b.Tabulate(n, func(states []int) float64 {
 		sum, product := 0.0, 1.0
 		for k, term := range terms {
-			if weights == nil {
-				product *= term(states)
+			if values[k] = term(states); weights == nil {
+				product *= values[k]
 			} else {
-				sum += weights[k] * term(states)
+				sum += weights[k] * values[k]
 			}
 		}
-		if weights == nil {
+		if function != nil {
+			return function(values)
+		} else if weights == nil {
 			return product
 		}
 		return sum
 	})
 	if slices.ContainsFunc(parts, func(part *Node) bool { return part.Terms != nil }) {
+		if function != nil {
+			n.Refuse("functions of utilities that have distributions", "Use a sum or a product.")
+		}
 		b.combineTerms(n, parts, weights, place)
 	}
 }
