@@ -139,12 +139,7 @@ func (l *treeLayout) decodePolicy(s Strategy, v *treeVariable, given any) *Error
 		}
 	}
 	for _, k := range v.layers {
-		own := &l.layers[k]
-		p := Policy{Actions: own.states, Table: slices.Repeat([]int32{int32(len(own.states) - 1)}, len(own.held))}
-		if own.path.Name != "" {
-			p.Observes = []Variable{own.path}
-		}
-		s[own.name] = p
+		s[l.layers[k].name] = l.layers[k].blankPolicy()
 	}
 	states, isSeen := map[*treeVariable]string{}, map[*treeVariable]bool{}
 	for _, f := range v.forks {

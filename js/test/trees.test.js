@@ -47,10 +47,32 @@ test("under exponential utility a tree agrees with a rollback of certain equival
     return pays + (chance ? -50 * Math.log(each.reduce((sum, b) => sum + b.p * Math.exp(-equivalent(b) / 50), 0)) : 0);
   };
   for (let seed = 1; seed <= 6; seed++) {
-    const tree = randomTree(uniform(seed), { leaves: 10 * seed, variables: 12 });
+    const tree = randomTree(uniform(seed), { leaves: 4 ** seed, variables: 10 * seed });
     const { objective, status } = await solve({ tree }, { risk: { exponential: 50 } });
     assert.equal(status, "optimal");
     assertClose(objective, equivalent(tree), `seed ${seed}`);
+  }
+});
+
+test("the best mean of the worst outcomes of a tree is that over every threshold", async () => {
+  const shortOf = (threshold, { pays = 0, p, branches, ...fork }, before = 0) => {
+    if (!branches) return { p, pays: Math.min(before + pays - threshold, 0) };
+    const next = Object.entries(branches).map(([name, branch]) => [name, shortOf(threshold, branch, before + pays)]);
+    return { p, ...fork, branches: Object.fromEntries(next) };
+  };
+  const totals = ({ pays = 0, branches }) =>
+    (branches ? Object.values(branches).flatMap(totals) : [0]).map((rest) => pays + rest);
+  for (let seed = 1; seed <= 8; seed++) {
+    const [tree, cvar] = [randomTree(uniform(seed), { leaves: 12 * seed, variables: 12 }), seed / 8];
+    const tail = (choose) => Math.max(...totals(tree).map((at) => at + rolledBack(shortOf(at, tree), choose) / cvar));
+    const { objective, status, strategy } = await solve({ tree }, { risk: { cvar } });
+    assert.equal(status, "optimal");
+    assertClose(objective, tail());
+    assertClose(objective, tail(playing(strategy)));
+    const stopped = await solve({ tree }, { risk: { cvar }, workLimit: 1 });
+    assertClose(stopped.objective, tail(playing(stopped.strategy)));
+    assertClose((await evaluate({ tree }, stopped.strategy, { risk: { cvar } })).objective, stopped.objective);
+    assert.ok(stopped.upperBound >= objective - 1e-9);
   }
 });
 

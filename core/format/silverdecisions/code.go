@@ -32,7 +32,7 @@ func (r *reader) run(code item, own scope) scope {
 		if statement = strings.TrimSpace(statement); statement == "" {
 			continue
 		}
-		parts := assignment.FindStringSubmatch(statement)
+		parts := assignment.FindStringSubmatch(strings.Join(strings.Fields(statement), " "))
 		if parts == nil {
 			r.fail(code, "the code has %s, and only assignments such as a = 2 * b are supported", model.Quote(statement))
 		}
@@ -72,7 +72,7 @@ func (r *reader) parameter(code item, text string, own scope) model.Parameter {
 // amount reads a number or an expression, in which each variable becomes its parameter.
 func (r *reader) amount(at item, text string, own scope) model.Amount {
 	var names []string
-	rewritten := word.ReplaceAllStringFunc(comment.ReplaceAllString(text, ""), func(found string) string {
+	rewritten := word.ReplaceAllStringFunc(strings.Join(strings.Fields(comment.ReplaceAllString(text, "")), " "), func(found string) string {
 		name := strings.TrimSpace(found)
 		if parameter, isVariable := own[name]; isVariable {
 			names = append(names, parameter)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -77,6 +78,17 @@ func (r *reader) fail(at item, format string, args ...any) {
 	scan.Throw(json.LineOf(r.file, at.path), model.Error{Code: model.ParseError, Path: at.path, Message: fmt.Sprintf(format, args...) + " (" + at.path + ")."})
 }
 
+// checkFields refuses a field that is nearly one that matters, and stands in its place.
+func (r *reader) checkFields(i item, wanted ...string) {
+	object, _ := i.value.(map[string]any)
+	missing := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return object[name] != nil })
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		if advice := model.Suggest(key, missing); advice != "" && !slices.Contains(wanted, key) {
+			scan.Fail(json.LineOf(r.file, i.field(key).path), "%s is not known here.%s", model.Quote(key), advice)
+		}
+	}
+}
+
 // Read returns the checked model, which is a tree.
 func Read(text string) (_ *model.Model, err error) {
 	defer scan.Catch(&err)
@@ -90,6 +102,8 @@ func Read(text string) (_ *model.Model, err error) {
 	if data.value == nil {
 		data = file // as the first versions have it
 	}
+	r.checkFields(file, "rule", "viewMode")
+	r.checkFields(data, "code", "defaultCriterion1Weight")
 	r.Title, r.Description = file.field("title").name(), file.field("description").text()
 	trees, globals := data.field("trees").list(), r.run(data.field("code"), scope{})
 	if len(trees) != 1 {
@@ -167,6 +181,7 @@ func (r *reader) readNode(b *model.Branch, node item, outer scope) {
 	} else if kind != model.Decision && kind != model.Chance || edges == nil {
 		r.fail(node, "a node must be a decision or a chance with edges, or a terminal with none")
 	}
+	r.checkFields(node, "code")
 	own := outer
 	if node.field("code").text() != "" {
 		own = r.run(node.field("code"), maps.Clone(outer))
@@ -175,6 +190,7 @@ func (r *reader) readNode(b *model.Branch, node item, outer scope) {
 	r.isOnPath[b.Variable] = true
 	names := make([]string, len(edges))
 	for k, edge := range edges {
+		r.checkFields(edge, "payoff")
 		names[k] = cmp.Or(edge.field("name").name(), strconv.Itoa(k+1))
 	}
 	for k, name := range draft.Distinct(names) {

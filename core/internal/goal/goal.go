@@ -41,13 +41,21 @@ type call struct {
 
 var errEnough = errors.New("the gap is within the tolerance")
 
+func checkRisk(risk query.Risk) error {
+	if (risk.CVaR == 0) == (risk.Exponential == 0) || !(risk.CVaR >= 0 && risk.CVaR <= 1) || !(risk.Exponential >= 0) || math.IsInf(risk.Exponential, 1) {
+		return solver.InvalidOption("risk", "risk needs either exponential, a tolerance above 0, or cvar, a share above 0 and at most 1 (risk).")
+	}
+	return nil
+}
+
 func begin(ctx context.Context, m *plan.Model, o query.Options) (*call, error) {
 	c := &call{reported: record.Claim{Value: math.Inf(-1), Bound: math.Inf(1)}}
 	constraints, risk := o.Constraints, o.Risk
 	if o.Constraints, o.Risk = nil, nil; risk != nil {
-		if c.risk = *risk; (risk.CVaR == 0) == (risk.Exponential == 0) || !(risk.CVaR >= 0 && risk.CVaR <= 1) || !(risk.Exponential >= 0) || math.IsInf(risk.Exponential, 1) {
-			return nil, solver.InvalidOption("risk", "risk needs either exponential, a tolerance above 0, or cvar, a share above 0 and at most 1 (risk).")
+		if err := checkRisk(*risk); err != nil {
+			return nil, err
 		}
+		c.risk = *risk
 	}
 	if len(constraints) > 0 || c.risk.CVaR > 0 {
 		o = subsolve.WithEffort(o, 3)
@@ -78,6 +86,8 @@ type outcome struct {
 func Solve(ctx context.Context, m *plan.Model, o query.Options) (*query.Solution, error) {
 	if IsPlain(o) {
 		return solver.Solve(ctx, m, o)
+	} else if isRiskInTree(m, o) {
+		return solveTree(ctx, m, nil, o)
 	}
 	c, err := begin(ctx, m, o)
 	if err != nil {
@@ -177,6 +187,12 @@ func Bound(ctx context.Context, m *plan.Model, o query.Options) (*query.Ceiling,
 func Evaluate(ctx context.Context, m *plan.Model, s model.Strategy, o query.Options) (*query.Evaluation, error) {
 	if IsPlain(o) {
 		return solver.Evaluate(ctx, m, s, o)
+	} else if s != nil && isRiskInTree(m, o) {
+		solution, err := solveTree(ctx, m, s, o)
+		if err != nil {
+			return nil, err
+		}
+		return &solution.Evaluation, nil
 	}
 	c, err := begin(ctx, m, o)
 	if err != nil {

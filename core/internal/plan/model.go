@@ -94,6 +94,9 @@ func (m *Model) Whole(b *budget.Budget) (*Model, error) {
 		return nil, &model.Error{Code: model.InvalidModel, Path: "steps", Message: `This function cannot take an endless model yet. Give "steps" a number (steps).`}
 	}
 	if bytes := m.WholeBytes(); !b.Reserve(bytes) {
+		if m.IsTree() {
+			return nil, TooLarge("Written out as a diagram, which this call needs, the tree", bytes, b, `Raise memoryLimit, or write the model with "nodes".`)
+		}
 		return nil, TooLarge(lean.Sprintf("With its %d nodes written out, the model", int64(m.WholeSize().Nodes)), bytes, b, "Raise memoryLimit, or use fewer steps or states.")
 	}
 	if !m.IsOpening() {
