@@ -10,6 +10,7 @@ import (
 
 	"limid/core"
 	"limid/core/internal/method/price"
+	"limid/core/internal/oracle"
 	"limid/core/internal/testbed"
 	"limid/core/model"
 )
@@ -322,6 +323,82 @@ func TestEqualPartsAreSolvedOnce(t *testing.T) {
 	}
 	if equal, unequal := work(true), work(false); 2*equal > unequal {
 		t.Errorf("equal parts take %d, and others %d", equal, unequal)
+	}
+}
+
+// Random diagrams have common causes, hidden nodes and evidence in every arrangement. The exact methods know nothing of prices.
+func TestPricesHoldOnAnyDiagram(t *testing.T) {
+	const cases, plainCases = 2400, 300
+	tried := 0
+	for c := range oracle.Cases(cases, oracle.Features{Forbidden: true, Evidence: true}) {
+		// Recall that passes through a decision which is taken is rare, so those cases go on for longer.
+		if c.Seed > plainCases && (c.Model.Recall != model.Full || len(c.Evidence) < 2) {
+			continue
+		}
+		m, random := *c.Model, rand.New(rand.NewPCG(c.Seed, 3))
+		m.Nodes, m.Resources = slices.Clone(m.Nodes), []model.Resource{{Name: "r0", AtMost: float64(1 + random.IntN(3))}}
+		for i := range m.Nodes {
+			if n := &m.Nodes[i]; n.Type == model.Decision && random.IntN(4) > 0 {
+				n.Uses = []model.Use{{Resource: "r0", Amounts: make([]float64, len(n.States))}}
+				for action := 1; action < len(n.States); action++ {
+					n.Uses[0].Amounts[action] = float64(random.IntN(4))
+				}
+			}
+		}
+		best, err := core.Solve(t.Context(), &m, core.Options{Method: core.Exact, Evidence: c.Evidence})
+		if err != nil {
+			continue
+		}
+		for i := range manyIdlers {
+			uses := []model.Use{{Resource: "r0", Amounts: []float64{0, 1, 1}}}
+			m.Nodes = append(m.Nodes, model.Node{Name: numbered("Idler", i), Type: model.Decision, States: threeActions, Uses: uses})
+		}
+		o, tolerance := core.Options{WorkLimit: 3e6, Evidence: c.Evidence}, oracle.Tolerance(c.Model)
+		s := solve(t, &m, o)
+		worth := evaluate(t, &m, s.Strategy, o)
+		if tried++; s.UpperBound < best.ExpectedUtility-tolerance || worth.ExpectedUtility > best.ExpectedUtility+tolerance+5*worth.StandardError {
+			t.Fatalf("seed %d: %+v under %v, and the optimum is %v", c.Seed, worth, s.UpperBound, best.ExpectedUtility)
+		}
+		if math.Abs(worth.ExpectedUtility-s.ExpectedUtility) > tolerance+5*math.Hypot(worth.StandardError, s.StandardError) {
+			t.Fatalf("seed %d: %+v, for a strategy worth %+v", c.Seed, s.Evaluation, worth)
+		}
+	}
+	if tried < plainCases/2 {
+		t.Errorf("only %d cases are valid", tried)
+	}
+}
+
+func TestAPenaltyIsPricedSoundlyOnAnyDiagram(t *testing.T) {
+	const cases = 1500
+	priced := 0
+	for c := range oracle.Cases(cases, oracle.Features{Agents: true, Forbidden: true}) {
+		m, penalty, counts := *c.Model, model.Node{Name: "penalty", Type: model.Utility}, []int{0}
+		for _, n := range m.Nodes {
+			if n.Type != model.Decision {
+				continue
+			}
+			var longer []int
+			for _, count := range counts {
+				for action := range n.States {
+					longer = append(longer, count+min(action, 1))
+				}
+			}
+			penalty.Parents, counts = append(penalty.Parents, n.Name), longer
+		}
+		for _, count := range counts {
+			penalty.Table = append(penalty.Table, -float64(min(max(count-1, 0), 1)*(1+int(c.Seed%20))))
+		}
+		m.Nodes = append(slices.Clip(m.Nodes), penalty)
+		best, isSolved := oracle.New(&m, nil).Optimum(600)
+		if _, in := testbed.Input(t, &m); !isSolved || price.Recognize(in.Diagram, testbed.Budget(0)) == nil {
+			continue
+		}
+		if priced++; pricedBound(t, &m) < best-oracle.Tolerance(&m) {
+			t.Fatalf("seed %d: the bound is %v, and the optimum %v", c.Seed, pricedBound(t, &m), best)
+		}
+	}
+	if priced < cases/30 {
+		t.Errorf("only %d penalties are priced", priced)
 	}
 }
 

@@ -168,7 +168,7 @@ func drawn(checked *model.Checked, kept *shapes) *Model {
 
 // Sees reports whether a decision of the model may observe a variable.
 func (m *Model) Sees(decision, v factor.Var) bool {
-	if k, isMember := m.groupOf[decision.ID]; isMember && m.groupSees[[2]int32{k, v.ID}] {
+	if k, isMember := m.groupOf[decision.ID]; isMember && (m.groupSees[[2]int32{k, v.ID}] || m.groupRecalls(decision, v)) {
 		return true
 	}
 	return m.Drawn.Node(decision).Parents.Has(v) || m.Recall == model.Full && m.fullRecall().Sees(decision, v)

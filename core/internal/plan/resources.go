@@ -31,6 +31,12 @@ func (m *Model) GroupOf(decision factor.Var) *model.Group {
 	return nil
 }
 
+// groupRecalls reports whether any member of a decision's loose group recalls a variable. A tied one has the arcs for that.
+func (m *Model) groupRecalls(decision, v factor.Var) bool {
+	recalls := func(i int) bool { return m.fullRecall().Sees(m.Var(i), v) }
+	return m.Recall == model.Full && !m.isTied && (recalls(int(decision.ID)) || slices.ContainsFunc(m.GroupOf(decision).Members, recalls))
+}
+
 func (m *Model) varsOf(nodes []int) factor.Scope {
 	vars := make(factor.Scope, len(nodes))
 	for k, i := range nodes {
@@ -242,6 +248,12 @@ func (m *Model) ownOrAll(decision factor.Var) *factor.Table {
 
 // Competing is the problem's diagram with its groups. Members that are taken or fixed have their uses set aside.
 func (p *Problem) Competing() (d *diagram.Diagram, groups []diagram.Group, err error) {
+	d = p.given
+	isRestored := p.Recall == model.Full && p.needsRestoring()
+	if isRestored {
+		d = p.fullRecall().Restore(d)
+	}
+	nodes := slices.Clone(d.Nodes)
 	for _, g := range p.Groups {
 		own := diagram.Group{Sight: p.unknown(p.varsOf(g.Sight)), Ceilings: slices.Clone(g.Limits)}
 		own.Names, own.Limits = g.Names, slices.Clone(g.Limits)
@@ -264,11 +276,19 @@ func (p *Problem) Competing() (d *diagram.Diagram, groups []diagram.Group, err e
 				return nil, nil, &model.Error{Code: model.InvalidOption, Path: "resources[" + model.Quote(g.Names[r]) + "]", Message: message}
 			}
 		}
-		if own.Members != nil {
-			groups = append(groups, own)
+		if own.Members == nil {
+			continue
+		}
+		for k := 0; isRestored && k < len(own.Members); k++ {
+			recalled := d.Node(own.Members[k]).Parents.Filter(func(v factor.Var) bool { return p.GroupOf(v) != p.GroupOf(own.Members[k]) })
+			own.Sight = own.Sight.Union(recalled)
+		}
+		// What only a member that is gone has listed must still be seen by some node.
+		if groups = append(groups, own); len(own.Members) < len(g.Members) && !p.isTied {
+			nodes[d.At(own.Members[0])].Parents = own.Sight
 		}
 	}
-	return p.given, groups, nil
+	return diagram.New(nodes, d.Utilities), groups, nil
 }
 
 // startsOf marks the actions that a member may take before any priority is granted.
