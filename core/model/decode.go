@@ -147,7 +147,10 @@ func (m *Model) decodeNode(i int, v any) *Error {
 		Gate:      r.gate(),
 		Notes:     r.notes(),
 	}
-	if state, isState := StateName(r.values["otherwise"]); isState {
+	if r.values["when"] == any("") {
+		r.wrongKind("when", "an expression")
+	}
+	if state, isState := StateName(r.values["otherwise"]); isState && state != "" {
 		n.Otherwise = state
 	} else if r.values["otherwise"] != nil {
 		r.wrongKind("otherwise", "one of the node's states")

@@ -38,6 +38,28 @@ func (n *Node) Elsewhere() (state int, isAbsent bool) {
 	return n.condition.otherwise, n.condition.isAbsent
 }
 
+// Happens reports whether the i-th node may happen, given a state for each of its parents.
+func (c *Checked) Happens(i int, states []int) bool {
+	own, row := c.Nodes[i].condition, 0
+	if own == nil || own.happens == nil {
+		return true
+	}
+	for _, read := range own.reads {
+		// Of a parent that is there for two steps, the condition reads the later.
+		state := -1
+		for k, p := range c.Parents[i] {
+			if c.Written.Nodes[c.Origin(p).Node].Name == read.Name {
+				state = states[k]
+			}
+		}
+		if state < 0 {
+			return true
+		}
+		row = row*len(read.States) + state
+	}
+	return own.happens[row]
+}
+
 // IsAsymmetric reports whether a model that has been checked is a tree, or has nodes that do not always happen.
 func (m *Model) IsAsymmetric() bool { return m.isAsymmetric || m.IsTree() }
 
@@ -144,7 +166,7 @@ func (e *expansion) expand(i int) *Error {
 		return e.invalid(i, ".otherwise", `the node has "otherwise", but it always happens`, ` Add "when", or remove it.`)
 	case n.Otherwise != "" && otherwise < 0:
 		return e.invalid(i, ".otherwise", Quote(n.Otherwise)+" is none of the node's states", Offer(n.Otherwise, n.States))
-	case !isConditional && !(hasAbsentParent && n.forbids):
+	case !isConditional && (!hasAbsentParent || !n.forbids):
 		return nil
 	case n.Gate != nil || n.Sparse != nil || n.Formula != nil && n.Formula.Distribution != "":
 		return e.invalid(i, "", "a node with a gate or a distribution must always happen, and so must its parents",

@@ -48,7 +48,7 @@ func (c *Checked) possibleRows(decision string, observes []Variable) (possible [
 					first += row / strides[j] % len(observes[j].States) * strides[j]
 				}
 			}
-			possible[row] = possible[row] && (isOther && mayNot[first] || may[first] && !(isOther && own.isAbsent))
+			possible[row] = possible[row] && (isOther && mayNot[first] || may[first] && (!isOther || !own.isAbsent))
 		}
 	}
 	return possible

@@ -152,12 +152,6 @@ export function dice(seed) {
   };
 }
 
-/** Seeded numbers from 0 to 1. */
-export function uniform(seed) {
-  const roll = dice(Math.imul(seed, 0x9e3779b1));
-  return () => roll(2 ** 32) / 2 ** 32;
-}
-
 /** The fenced blocks of a Markdown page. */
 export function codeBlocks(page) {
   const blocks = readFileSync(join(root, page), "utf8").matchAll(/^```(\w*).*\n([\s\S]*?)^```$/gm);

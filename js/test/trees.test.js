@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as limid from "limid";
 import { drawModel, drawStrategy, drawTree } from "limid/draw";
-import { randomTree, rolledBack } from "../bench/support/trees.js";
-import { assertClose, command, hostile, oil, readJson, run, uniform } from "./support.js";
+import { randomTree, rolledBack, uniform } from "../bench/support/trees.js";
+import { assertClose, command, hostile, oil, readJson, run } from "./support.js";
 
 const { analyze, decide, evaluate, parse, rollback, serialize, solve, unroll } = limid;
 const oilTree = () => readJson("examples/oil-tree.json");
@@ -95,6 +95,8 @@ test("the oil tree answers as the diagram does", async () => {
   assertClose((await (await limid.compile(tree)).evaluate(byHand)).expectedUtility, 22.5);
   assertClose((await rollback(tree, { evidence })).tree.value, 77.5);
   assert.deepEqual(await rollback(await parse(await serialize(tree, { format: "json" }))), await rollback(tree));
+  const coin = { tree: { decision: "Play", branches: { no: 0, yes: bet({ p: 0.5, pays: 30 }) } } };
+  assertClose((await solve(await parse(await serialize(coin, { format: "xdsl" })))).expectedUtility, 10);
   assert.match(drawModel(tree) + drawStrategy(tree, strategy), /Drill/);
   assert.doesNotMatch(drawStrategy(tree, strategy) + drawTree(await rollback(tree)), /absent/);
 });
@@ -155,6 +157,9 @@ test("a bad tree is refused with its path", async () => {
   ]) {
     await assert.rejects(solve({ tree }), { path, message });
   }
+  await assert.rejects(serialize({ tree: within({ decision: "Stop", branches: { a: 1, b: 2 } }) }, { format: "net" }), {
+    path: "tree",
+  });
   await assert.rejects(evaluate(oilTree(), { Test: "yes", Drill: "maybe" }), /after Test = yes, Result = closed/);
   const peeking = { observes: ["Oil"], choose: { dry: "no", wet: "yes", soaking: "yes", absent: "no" } };
   await assert.rejects(evaluate(oilTree(), { Test: "no", Drill: peeking }), /on no path to the decision/);

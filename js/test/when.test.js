@@ -7,14 +7,15 @@ import {
   evaluate,
   parse,
   rollback,
+  sensitivity,
   serialize,
   solve,
   unroll,
   valueOfInformation,
 } from "limid";
 import { drawModel, drawStrategy, drawTree } from "limid/draw";
-import { rolledBack } from "../bench/support/trees.js";
-import { assertClose, oil, uniform } from "./support.js";
+import { rolledBack, uniform } from "../bench/support/trees.js";
+import { assertClose, command, oil, run } from "./support.js";
 
 function oilWithWhen(more = {}) {
   const table = [
@@ -183,6 +184,19 @@ test("conditions go with steps, formulas, parameters and policies by hand", asyn
   }
   assertClose((await rollback(model(300))).tree.value, optimum(300));
   assertClose((await solve({ ...model("forever"), average: true })).expectedUtility, (-0.3 * 1.8) / 1.3);
+});
+
+test("a report and a curve need no word of where a node does not happen", async () => {
+  const model = oilWithWhen();
+  model.nodes.push(
+    { name: "Fee", type: "utility", when: "Drill == 'yes'", table: 0 },
+    { name: "Brag", type: "decision", states: ["no", "yes"], when: "Drill == 'yes'" },
+  );
+  const { changes } = await sensitivity(model, { node: "Fee", from: -50, to: 0 });
+  // Without the fee, an open pattern is worth 11.5 / 0.35 to drill, and a closed one 21 / 0.24.
+  assertClose(changes.at(-1).value, -11.5 / 0.35);
+  const report = run(process.execPath, [command, "analyze", "-"], { input: JSON.stringify(model) });
+  assert.match(report, /Brag: the expected utility of each action\n +Drill +Reached +no +yes\n +yes +59% [^\n]*\n\n/);
 });
 
 test("a bad condition is refused by name", async () => {

@@ -56,7 +56,13 @@ func (s *study) entries(p query.Parameter, path string, most int) ([]entry, erro
 	single := !slices.Contains(wanted, -1) && (state >= 0 || n.Type == model.Utility)
 	var found []entry
 	for row := 0; row < len(table)/width && len(found) <= most; row++ {
-		if !slices.EqualFunc(wanted, s.statesOf(i, row), func(want, has int) bool { return want < 0 || want == has }) {
+		states := s.statesOf(i, row)
+		if !slices.EqualFunc(wanted, states, func(want, has int) bool { return want < 0 || want == has }) {
+			continue
+		}
+		if happens := s.Happens(i, states); !happens && single {
+			return nil, solver.InvalidOption(path+"given", "%s does not happen in that row, so it has nothing to vary (%sgiven).", model.Label(n.Name), path)
+		} else if !happens {
 			continue
 		}
 		if _, never := slices.BinarySearch(s.ZeroRows[i], row); never && single {

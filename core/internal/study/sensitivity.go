@@ -73,8 +73,10 @@ func (s *study) entry(p query.Parameter) (entry, error) {
 		return found[0], nil
 	}
 	n := &s.Nodes[s.Index[p.Node]]
+	// A node with a condition may happen in just one of the rows that match.
+	otherwise, _ := n.Elsewhere()
 	for _, parent := range n.Parents {
-		if _, given := p.Given[parent]; !given {
+		if _, given := p.Given[parent]; !given && (otherwise < 0 || len(found) != 1) {
 			return entry{}, solver.InvalidOption("given", "%s: say which row to vary, by the state of its parent %s too (given).", model.Label(n.Name), model.Label(parent))
 		}
 	}

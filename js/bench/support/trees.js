@@ -1,6 +1,18 @@
 // Random decision trees, and the plain recursion that solves them.
 
 /**
+ * Seeded numbers from 0 to 1.
+ * @param {number} seed
+ */
+export function uniform(seed) {
+  let state = Math.imul(seed, 0x9e3779b1);
+  return () => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return state / 2 ** 32;
+  };
+}
+
+/**
  * A lopsided tree with some leaves. Its names rise along each path, unless they are shuffled.
  * @param {() => number} random
  * @param {{ leaves: number, variables: number, shuffled?: boolean }} size

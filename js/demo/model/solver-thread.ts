@@ -15,6 +15,7 @@ import {
   unroll,
   valueOfInformation,
 } from "limid";
+import { outlinedNodes } from "../../src/asymmetry.js";
 import { messageOf } from "../../src/error.js";
 import { statesOf } from "../../src/expand/nodes.js";
 import { details } from "../../src/report/economics.js";
@@ -54,9 +55,15 @@ addEventListener("message", ({ data }: MessageEvent<Order | "stop">) => {
 async function answer({ draft, width }: Order, signal: AbortSignal): Promise<void> {
   const written = draft.text.trim() ? await writtenModel(parse, draft) : { nodes: [] };
   const parsed = withValues(written, draft);
-  if (parsed.nodes.length === 0) return tell({ stage: "empty" });
+  if (parsed.nodes.length === 0 && !("tree" in parsed)) return tell({ stage: "empty" });
   const [scale, saved] = [scaleOf(parsed), savedGoal(parsed)];
-  tell({ stage: "solving", model: outline(parsed), saved, unset: unsetIn(written), scale });
+  tell({
+    stage: "solving",
+    model: outline({ ...parsed, nodes: outlinedNodes(parsed) }),
+    saved,
+    unset: unsetIn(written),
+    scale,
+  });
   const [lacking] = unsetIn(parsed);
   if (lacking)
     throw new LimidError(

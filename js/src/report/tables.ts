@@ -125,9 +125,9 @@ const histories = new WeakMap<Analysis, ReturnType<typeof nodeHistories>>();
 
 /** The rows of a decision that are reached, or the likeliest of them. */
 export function actions({ model, analysis }: Findings, decision: string, most: number): Table {
-  const names = statesByNode(model).get(decision) ?? [];
-  const isAbridged = names.length > MOST_ACTIONS;
   const { observes, grouped, rows } = analysis.actionValues[decision];
+  const names = (statesByNode(model).get(decision) ?? []).filter((name) => Object.hasOwn(rows[0]?.actions ?? {}, name));
+  const isAbridged = names.length > MOST_ACTIONS;
   const reached = rows.filter(({ probability }) => probability > 0);
   const likeliest = new Set([...reached].sort((a, b) => b.probability - a.probability).slice(0, most));
   const cells = (row: ActionRow): Cell[] => {

@@ -19,8 +19,8 @@ import {
 import { maze } from "limid/maze";
 import { paperMaze } from "../../../examples/paper-mazes.js";
 import { pigs } from "../../../examples/pigs.js";
-import { randomTree } from "../../bench/support/trees.js";
-import { dice, hostile, hostileTrade, oil, readJson, uniform } from "../support.js";
+import { randomTree, uniform } from "../../bench/support/trees.js";
+import { dice, hostile, hostileTrade, oil, readJson } from "../support.js";
 import { needsBrowser, openPage } from "./support.js";
 
 function tangle(size) {

@@ -25,7 +25,7 @@ func Plain(m *model.Model) *model.Model {
 		})
 	}
 	scan.Must(m, model.FitsAsText(c.Model))
-	plain := &model.Model{Recall: m.Recall, Notes: m.Notes}
+	plain := &model.Model{Recall: c.Recall, Notes: m.Notes}
 	for _, i := range c.Order {
 		n, origin := c.Nodes[i], c.Origin(i)
 		refuse := func(field, problem string) {
@@ -34,14 +34,21 @@ func Plain(m *model.Model) *model.Model {
 				Message: model.Label(n.Name) + ": this format cannot " + problem + `, as "` + field + `" does. Write the model as JSON.`,
 			})
 		}
-		if m.Nodes[origin.Node].Repeats {
+		if c.Written.Nodes[origin.Node].Repeats {
 			n.Meta = nil // or all its steps would lie in one place
 		}
 		n.Parents, n.Table, n.Criterion = slices.Clone(n.Parents), c.WeightedTable(i), ""
 		for _, row := range c.ZeroRows[i] {
 			n.Table[row*len(n.States)] = 0 // in Check's own copy
 		}
-		if slices.Contains(n.Allowed, false) {
+		if otherwise, _ := n.Elsewhere(); m.IsTree() && n.Allowed != nil {
+			scan.Throw(0, model.Error{
+				Code: model.InvalidModel, Path: "tree",
+				Message: model.Label(n.Name) + ": this format cannot hold a decision that has other actions, or none, on some paths. Write the model as JSON.",
+			})
+		} else if otherwise >= 0 && n.Type == model.Decision {
+			refuse("when", "leave a decision out")
+		} else if slices.Contains(n.Allowed, false) {
 			refuse("allowed", "forbid actions")
 		}
 		if n.Uses != nil {
