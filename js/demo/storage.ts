@@ -7,8 +7,6 @@ export interface Entry {
   text: string;
 }
 
-const MOST_ENTRIES = 20;
-
 /** Gives undefined where the browser has no room, or allows no storage. */
 function attempt<Result>(use: () => Result): Result | undefined {
   try {
@@ -97,7 +95,6 @@ export class Shelf {
     const store = (): boolean => {
       localStorage.setItem(key, `${time} ${text}`);
       this.own = { key, time, text };
-      if (!isIntact) for (const old of this.others().slice(MOST_ENTRIES - 1)) this.forget(old);
       return true;
     };
     return attempt(store) ?? false;

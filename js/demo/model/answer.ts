@@ -2,6 +2,7 @@
 
 import type { LimidError, Model, Progress, Solution } from "limid/worker";
 import type { Scale } from "../../src/report/scale.js";
+import type { Glance } from "../editor/editor.js";
 import type { Draft } from "./draft.js";
 import type { GoalFields } from "./goal.js";
 import type { Listing } from "./listing.js";
@@ -15,6 +16,8 @@ export interface Answer {
   stage: Stage;
   /** Its tables are empty. */
   model?: Model;
+  /** The model as JSON, for the drawing, where the text is in another format. */
+  json?: string;
   /** The goal that is saved in the model's text. */
   saved?: GoalFields;
   /** The parameters that have no value in the text. */
@@ -25,6 +28,7 @@ export interface Answer {
   /** Its criteria, constraints and objective, in words. */
   details?: [name: string, value: string][];
   listing?: Listing;
+  glance?: Glance;
   /** Markup. Until the stage is "done", it is the report under the evidence before. */
   report?: string;
   /** Whether Stop ended some of the work. */

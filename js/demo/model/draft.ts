@@ -3,6 +3,7 @@
 import { historyField, invertedEffects, isolateHistory } from "@codemirror/commands";
 import { EditorState, type Extension, StateEffect, StateField, type TransactionSpec } from "@codemirror/state";
 import type { ParseOptions } from "limid/worker";
+import type { Change } from "../editor/editor.js";
 import type { Shelf } from "../storage.js";
 import type { Choices } from "./evidence.js";
 import type { GoalFields } from "./goal.js";
@@ -45,7 +46,20 @@ export function opening(state: EditorState, text: string, settings: Partial<Sett
     effects: setSettings.of({ choices: {}, horizon: state.field(settingsField).horizon, ...settings }),
     annotations: isolateHistory.of("full"),
     selection: { anchor: 0 },
-    scrollIntoView: true,
+  };
+}
+
+/** Replaces only the part that differs, which keeps the history small. The stops of one slide are one step. */
+export function rewriting({ doc }: EditorState, text: string, change: Change): TransactionSpec {
+  const before = doc.toString();
+  const shorter = Math.min(before.length, text.length);
+  let [from, kept] = [0, 0];
+  while (from < shorter && before[from] === text[from]) from++;
+  while (from + kept < shorter && before.at(-1 - kept) === text.at(-1 - kept)) kept++;
+  return {
+    changes: { from, to: before.length - kept, insert: text.slice(from, text.length - kept) },
+    userEvent: { edit: "set", move: "move.node", slide: "input.type" }[change],
+    annotations: change === "slide" ? [] : isolateHistory.of("full"),
   };
 }
 

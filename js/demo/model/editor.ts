@@ -17,6 +17,8 @@ export const editing: Extension = [
   EditorView.lineWrapping,
   jsonLanguage.data.of({ autocomplete: complete }),
   lintGutter(),
+  // Undoing an edit of the drawing must not scroll the page down to the text.
+  EditorView.scrollHandler.of((view) => !view.hasFocus),
   placeholder("Type a model here, or start from an example."),
   EditorView.contentAttributes.of({ "aria-label": "The model's text", tabindex: "0" }),
   syntaxHighlighting(

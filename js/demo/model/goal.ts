@@ -1,23 +1,20 @@
 // Constraints and risk. They are options and no part of a model, so a saved model holds them in its `meta`.
 
-import type { Model, Options } from "limid";
-import { LimidError } from "../../src/error.js";
-import type { Parse } from "./reading.js";
+import type { Model } from "limid";
+import type { Aim } from "../editor/goal.js";
+import { isRecord } from "../editor/sketch.js";
 
 export interface GoalFields {
-  /** The options of those names, as JSON that may not be valid yet. */
+  /** The options of those names, as JSON. An empty text sets aside what the model has saved. */
   constraints?: string;
   risk?: string;
   /** Asks for the frontier and the value of research where they are slow too. */
   economics?: boolean;
 }
 
-export interface Goal extends Pick<Options, "constraints" | "risk"> {
+export interface Goal extends Aim {
   economics?: boolean;
 }
-
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 export function savedGoal({ meta }: Model): GoalFields {
   const { constraints, risk, economics } = isRecord(meta) && isRecord(meta.limid) ? meta.limid : ({} as Goal);
@@ -34,21 +31,26 @@ export function withGoal(model: Model, goal: Goal): Model | undefined {
 }
 
 /** The fields of the page, over those saved in the model. */
-export async function goalOf(read: Parse, fields: GoalFields, saved: GoalFields): Promise<Goal> {
-  return {
-    constraints: await optionOf(read, "Constraints", fields.constraints ?? saved.constraints),
-    risk: await optionOf(read, "Risk", fields.risk ?? saved.risk),
-    economics: (fields.economics ?? saved.economics) || undefined,
-  };
-}
+export const aimOf = (fields: GoalFields, saved: GoalFields = {}): Aim => ({
+  constraints: optionOf(fields.constraints ?? saved.constraints),
+  risk: optionOf(fields.risk ?? saved.risk),
+});
 
-async function optionOf<Option>(read: Parse, field: string, text = ""): Promise<Option | undefined> {
+export const goalOf = (fields: GoalFields, saved: GoalFields): Goal => ({
+  ...aimOf(fields, saved),
+  economics: (fields.economics ?? saved.economics) || undefined,
+});
+
+export const fieldsOf = ({ constraints, risk }: Aim): GoalFields => ({
+  constraints: JSON.stringify(constraints) ?? "",
+  risk: JSON.stringify(risk) ?? "",
+});
+
+/** What is no JSON counts as nothing, and the controls show as much. */
+function optionOf<Option>(text = ""): Option | undefined {
   try {
-    return text.trim() ? JSON.parse(text) : undefined;
+    return JSON.parse(text) ?? undefined;
   } catch {
-    // The reader of models knows the usual slips.
-    const fault = await read(text, { format: "json" }).catch((error) => error);
-    const slip = /not valid JSON\.( .*)/.exec(fault.message)?.[1].replace(/ on line \d+/, "") ?? "";
-    throw new LimidError("invalid_option", `${field} must be JSON, as in the note below it, or empty.${slip}`);
+    return undefined;
   }
 }

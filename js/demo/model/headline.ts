@@ -23,7 +23,8 @@ const CUT_SHORT = "Stopped early, so the report may lack some parts.";
 const STANDINGS = { saved: " (saved in the file)", chosen: "", aside: " (not in this model, so set aside)" };
 const MOST_NAMED = 3;
 
-export function showHeadline(answer: Answer, findings: Finding[]): void {
+/** `gap` stands for the error, where that is only a node that is unfinished. */
+export function showHeadline(answer: Answer, findings: Finding[], gap?: string): void {
   const { draft, saved, stage, scale, solution, details = [], progress, wasStopped, error } = answer;
   const best = solution ?? (stage === "solving" ? progress : undefined);
   const figure = (value = Number.NaN): string =>
@@ -47,7 +48,7 @@ export function showHeadline(answer: Answer, findings: Finding[]): void {
 
   const line = error?.line;
   byId("problem").hidden = !error;
-  byId("message").textContent = error ? plainMessage(error) : "";
+  byId("message").textContent = gap ?? (error ? plainMessage(error) : "");
   Object.assign(byId("jump"), { hidden: !line, textContent: `Go to line ${line}` });
 }
 

@@ -15,7 +15,8 @@ import { notation } from "../../src/text.js";
 const MOST = { policies: 100, rows: 64, scores: 8 };
 
 export interface Listing {
-  policies: { decision: string; parts: Part[] }[];
+  /** `node` is the model's own name of the decision, where the policy is that of one. */
+  policies: { decision: string; node?: string; parts: Part[] }[];
   notes: string[];
 }
 
@@ -65,7 +66,7 @@ export function listingOf(model: Model, strategy: Strategy, evidence: Evidence):
     .sort((a, b) => place(a) - place(b))
     .map(({ own, steps, parts }) => {
       const usual = steps.length > 1 ? `${steps[0]} and ${steps.length - 1} more` : headingOf(steps[0]);
-      return { decision: own ? atSteps(own, steps.map(stepOf)) : usual, parts };
+      return { decision: own ? atSteps(own, steps.map(stepOf)) : usual, node: ownName(steps[0]), parts };
     });
   const priorities = lists.map(({ title, table, notes }) => ({ decision: title, parts: [table, ...notes] }));
   return { policies: [...priorities, ...policies], notes: more(others, "decisions") };

@@ -1,20 +1,37 @@
-// The editor's state holds what a person has put in, and `answer` what follows from it. The views draw these two.
+// The text editor's state holds what a person has put in, and `answer` what follows from it. The views draw these two.
 
 import { redo, redoDepth, undo, undoDepth } from "@codemirror/commands";
 import { EditorView, type ViewUpdate } from "@codemirror/view";
 import { type LimidError, parse, type Recall, type WritableFormat } from "limid/worker";
+import { render } from "lit-html";
 import guide from "../../../docs/models.md?url";
 import { byId, element } from "../dom.js";
 import { listEarlier } from "../earlier.js";
+import { Controls } from "../editor/controls.js";
+import { type Change, Editor } from "../editor/editor.js";
+import { goalFields } from "../editor/goal.js";
+import { Refusal } from "../editor/sketch.js";
 import { isTransient, needsRescale, plainMessage } from "../errors.js";
 import { Shelf } from "../storage.js";
 import { type Answer, isBusy, isSameModel, type News } from "./answer.js";
-import { draftOf, keepDraft, newState, opening, type Settings, setting, settingsField, storedState } from "./draft.js";
+import {
+  draftOf,
+  keepDraft,
+  newState,
+  opening,
+  rewriting,
+  type Settings,
+  setting,
+  settingsField,
+  storedState,
+} from "./draft.js";
 import { editing, jump, mark } from "./editor.js";
 import { dependents, evidenceOf, findingsOf, without } from "./evidence.js";
-import { EXAMPLES, FIRST_TEXT, isExample } from "./examples.js";
+import { FIRST_TEXT, isExample, showGallery } from "./examples.js";
 import { onFiles, textOf } from "./files.js";
+import { aimOf, fieldsOf } from "./goal.js";
 import { showEvidence, showHeadline, showStory } from "./headline.js";
+import { draftIn, isLink, linkTo } from "./link.js";
 import { showPolicies } from "./policies.js";
 import { chartWidth, showReport } from "./report.js";
 import { save } from "./saving.js";
@@ -26,7 +43,6 @@ const TYPING_MILLISECONDS = 300;
 const [recall, format] = [byId<HTMLSelectElement>("recall"), byId<HTMLSelectElement>("format")];
 const [horizon, picker] = [byId<HTMLInputElement>("horizon"), byId<HTMLInputElement>("files")];
 const rescale = byId<HTMLInputElement>("rescale");
-const [constraints, risk] = [byId<HTMLInputElement>("constraints"), byId<HTMLInputElement>("risk")];
 const economics = byId<HTMLInputElement>("economics");
 const shelf = new Shelf("model");
 const extensions = [editing, EditorView.updateListener.of(follow)];
@@ -34,6 +50,7 @@ const editor = new EditorView({
   parent: byId("editor"),
   state: storedState(shelf.first, extensions) ?? newState(FIRST_TEXT, extensions),
 });
+const drawing = new Editor({ write, notify: showNotice });
 const solver = new Solver(learn);
 const showEarlier = listEarlier(shelf, titleOf, reopen);
 
@@ -46,10 +63,13 @@ let keeping: number | undefined;
 function follow({ docChanged, state, startState, transactions }: ViewUpdate): void {
   if (!docChanged && state.field(settingsField) === startState.field(settingsField)) return;
   const isTyped = transactions.some((change) => change.isUserEvent("input") || change.isUserEvent("delete"));
+  const isMoved = transactions.every((change) => change.isUserEvent("move.node"));
   isKept = false;
   clicks = 0;
   showNotice();
-  restart(isTyped ? TYPING_MILLISECONDS : 0);
+  // Where a node stands changes no answer, but it may change the line of an error.
+  if (isMoved && !answer.error && !answer.json) show({ ...answer, draft: draftOf(state) });
+  else restart(isTyped ? TYPING_MILLISECONDS : 0);
   clearTimeout(keeping);
   keeping = window.setTimeout(keepNow, isTyped ? TYPING_MILLISECONDS : 0);
 }
@@ -57,8 +77,8 @@ function follow({ docChanged, state, startState, transactions }: ViewUpdate): vo
 /** Ends the work under way, and answers the draft as it now stands. */
 function restart(delay = 0): void {
   const draft = draftOf(editor.state);
-  const { model, saved, unset, report } = isSameModel(draft, answer.draft) ? answer : ({} as News);
-  show({ draft, stage: "reading", model, saved, unset, report });
+  const { model, json, saved, unset, report } = isSameModel(draft, answer.draft) ? answer : ({} as News);
+  show({ draft, stage: "reading", model, json, saved, unset, report });
   solver.start({ draft, width: chartWidth() }, delay);
 }
 
@@ -81,7 +101,9 @@ function show(next: Answer): void {
   );
   answer = next;
   const { draft, stage, model, listing, report = "", error } = answer;
-  showHeadline(answer, model ? findingsOf(model, draft.choices) : []);
+  drawing.show(answer.json ?? draft.text, answer.glance, error && { ...error, message: plainMessage(error) });
+  const gap = error?.code === "invalid_model" ? drawing.gapAt(error.path) : undefined;
+  showHeadline(answer, model ? findingsOf(model, draft.choices) : [], gap);
   byId("report").ariaBusy = String(isBusy(stage));
   if (changed.has("draft")) showControls();
   if (changed.has("draft") || changed.has("model")) showGoal();
@@ -103,14 +125,26 @@ function showControls(): void {
 }
 
 function showGoal(): void {
-  const { draft, saved } = answer;
-  // News of the model must not undo what is being typed.
-  const fill = (field: HTMLInputElement, text = ""): void => {
-    if (text !== field.dataset.shown) field.value = field.dataset.shown = text;
-  };
-  fill(constraints, draft.constraints ?? saved?.constraints);
-  fill(risk, draft.risk ?? saved?.risk);
+  const { draft, saved, model } = answer;
+  const aim = aimOf(draft, saved);
+  const controls = new Controls((change) => {
+    try {
+      change();
+      set(fieldsOf(aim));
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      showNotice(error.message);
+    }
+  });
+  render(goalFields(controls, aim, model), byId("goal"));
   economics.checked = draft.economics ?? saved?.economics ?? false;
+}
+
+/** An edit in the drawing. One to a file in another format turns it into JSON. */
+function write(text: string, change: Change): void {
+  const wasOtherFormat = answer.json !== undefined;
+  editor.dispatch(rewriting(editor.state, text, change));
+  if (wasOtherFormat) showNotice("The model's text is now JSON. Undo brings the file's own text back.");
 }
 
 function showNotice(text?: string, ...actions: [name: string, act: () => void][]): void {
@@ -151,6 +185,45 @@ function load(text: string, settings?: Partial<Settings>): void {
   keepNow();
   shelf.turnTo();
   editor.dispatch(opening(editor.state, text, settings));
+  editor.scrollDOM.scrollTop = 0;
+}
+
+/** The fragment is then dropped, so that a reload does not open it again over later edits. */
+async function openLink(): Promise<void> {
+  const fragment = location.hash;
+  if (!isLink(fragment)) return;
+  history.replaceState(null, "", location.pathname + location.search);
+  try {
+    const { text, ...settings } = await draftIn(fragment);
+    const openIt = (): void => load(text, { horizon: undefined, ...settings });
+    if (keepNow()) openIt();
+    else
+      showNotice("This browser cannot keep your model. Save it before you open the link.", ["Open the link", openIt]);
+  } catch (error) {
+    showNotice(plainMessage(error));
+  }
+}
+
+/** The field is there for where the clipboard is refused. */
+async function share(): Promise<void> {
+  const value = await linkTo(answer.draft);
+  const isCopied = await navigator.clipboard?.writeText(value).then(
+    () => true,
+    () => false,
+  );
+  const field = element("input", { type: "text", readOnly: true, ariaLabel: "The link", value });
+  showNotice(`${isCopied ? "The link is copied" : "Copy this link"}. It holds the whole model as it is now.`);
+  byId("notice").lastElementChild?.before(field);
+  field.select();
+}
+
+/** A field that is being typed in has an undo of its own. */
+function undoByKeys(event: KeyboardEvent): void {
+  const key = event.key.toLowerCase();
+  if (!(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key)) return;
+  if ((event.target as Element).matches('input[type="text"], input[type="number"], textarea, #editor *')) return;
+  event.preventDefault();
+  (key === "y" || event.shiftKey ? redo : undo)(editor);
 }
 
 function toggle(node: string, state: string): void {
@@ -193,8 +266,6 @@ async function open(files: File[]): Promise<void> {
 recall.onchange = () => set({ recall: (recall.value as Recall) || undefined });
 horizon.onchange = () => set({ horizon: horizon.value ? horizon.valueAsNumber : undefined });
 rescale.onchange = () => set({ rescale: rescale.checked });
-constraints.onchange = () => set({ constraints: constraints.value });
-risk.onchange = () => set({ risk: risk.value });
 economics.onchange = () => set({ economics: economics.checked });
 byId("open").onclick = () => picker.click();
 byId("save").onclick = () =>
@@ -210,13 +281,13 @@ byId("jump").onclick = () => jump(editor, answer.error?.line ?? 1);
 byId("withdraw").onclick = () => withdraw(...Object.keys({ ...answer.model?.evidence, ...answer.draft.choices }));
 byId("restore").onclick = () => set({ choices: {} });
 byId<HTMLAnchorElement>("guide").href = guide;
-byId("examples").append(
-  ...EXAMPLES.map(({ name, text, ...settings }) =>
-    element("button", { type: "button", onclick: () => load(text, settings) }, name),
-  ),
-);
+byId("share").onclick = () => share().catch((error) => showNotice(plainMessage(error)));
+showGallery(load);
+addEventListener("keydown", undoByKeys);
+addEventListener("hashchange", openLink);
 onFiles(picker, open);
 // A phone may close a hidden page without unloading it.
 document.addEventListener("visibilitychange", keepNow);
 addEventListener("beforeunload", (event) => keepNow() || event.preventDefault());
 restart();
+openLink();

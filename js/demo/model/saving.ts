@@ -12,7 +12,7 @@ export async function save(draft: Draft, format: WritableFormat): Promise<string
   const read = withValues(await writtenModel(parse, draft), draft);
   const evidence = evidenceOf(findingsOf(read, draft.choices));
   const hasEvidence = Object.keys(evidence).length > 0;
-  const goal = await goalOf(parse, draft, savedGoal(read));
+  const goal = goalOf(draft, savedGoal(read));
   const goalParts = [goal.constraints?.length ? "the constraints" : "", goal.risk ? "the attitude to risk" : ""];
   if (format !== "json") {
     await download({ ...read, evidence: undefined }, format);

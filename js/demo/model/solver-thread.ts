@@ -8,6 +8,7 @@ import {
   type Progress,
   parse,
   rollback,
+  serialize,
   solve,
   tornado,
   trace,
@@ -22,9 +23,11 @@ import { details } from "../../src/report/economics.js";
 import { inquire } from "../../src/report/findings.js";
 import { reportSections } from "../../src/report/page.js";
 import { cleanSolution, scaleOf } from "../../src/report/scale.js";
+import { MOST_CHARACTERS, MOST_NODES, sketchOf } from "../editor/sketch.js";
 import { reworded } from "../errors.js";
 import type { News } from "./answer.js";
 import { evidenceOf, findingsOf } from "./evidence.js";
+import { glanceAt } from "./glance.js";
 import { goalOf, savedGoal } from "./goal.js";
 import { listingOf } from "./listing.js";
 import { unsetIn, withValues, writtenModel } from "./reading.js";
@@ -64,6 +67,7 @@ async function answer({ draft, width }: Order, signal: AbortSignal): Promise<voi
     unset: unsetIn(written),
     scale,
   });
+  tell({ json: await jsonOf(draft.text, written) });
   const [lacking] = unsetIn(parsed);
   if (lacking)
     throw new LimidError(
@@ -74,7 +78,7 @@ async function answer({ draft, width }: Order, signal: AbortSignal): Promise<voi
   const model = { ...parsed, evidence: undefined };
   const evidence = evidenceOf(findingsOf(parsed, draft.choices));
   const onProgress = (progress: Progress): void => tell({ progress: cleanSolution(progress, scale.noise) });
-  const { economics, ...goal } = await goalOf(parse, draft, saved);
+  const { economics, ...goal } = goalOf(draft, saved);
   const options = { evidence, ...goal, signal };
   const solved = await solve(model, { ...options, onProgress });
   const { strategy, ...solution } = cleanSolution(solved, scale.noise);
@@ -87,6 +91,7 @@ async function answer({ draft, width }: Order, signal: AbortSignal): Promise<voi
   });
   // A simulated value would come out differently here, so the report takes the headline's.
   const analysis = { ...analysed, ...solution };
+  tell({ glance: { lines: glanceAt(model, analysis, listing) } });
   const api = { tornado, valueOfInformation, frontier, uncertainty, trace, rollback, unroll };
   const findings = await inquire(api, { model, evidence, analysis }, options, { economics, plots: true });
   if (findings.uncertainty?.withheld) findings.uncertainty.withheld = reworded(findings.uncertainty.withheld);
@@ -94,13 +99,21 @@ async function answer({ draft, width }: Order, signal: AbortSignal): Promise<voi
   tell({ stage: "done", report: reportSections(findings, MOST_ROWS, true, width), wasStopped: signal.aborted });
 }
 
+/** The drawing reads JSON by itself, and has no room for a large model. */
+async function jsonOf(text: string, model: Model): Promise<string | undefined> {
+  if (text.length > MOST_CHARACTERS || model.nodes.length > MOST_NODES || sketchOf(text)) return undefined;
+  const json = await serialize(model, { format: "json" });
+  return json.length > MOST_CHARACTERS ? undefined : json;
+}
+
 /** The nodes and their steps, without their numbers. */
-const outline = ({ title, description, evidence, steps, average, nodes }: Model): Model => ({
+const outline = ({ title, description, evidence, steps, average, criteria, nodes }: Model): Model => ({
   title,
   description,
   evidence,
   steps,
   average,
+  criteria,
   nodes: nodes.map((node) => {
     const { name, parents, repeats, previous } = node;
     const arcs = { name, parents, repeats, previous, ...(node.first === false && { first: false as const }) };
