@@ -54,7 +54,12 @@ function countCells(model) {
   /** @param {unknown} list @returns {any[]} */
   const items = (list) => (Array.isArray(list) ? list : []);
   const nodes = items(model?.nodes);
-  const sizes = new Map(nodes.map((node) => [node?.name, items(node?.states).length || 1]));
+  /** @param {any} node */
+  const sizeOf = (node) => {
+    const [from = 0, to = 0, stride = 1] = items(node?.range);
+    return Math.max(items(node?.states).length, Number(node?.points) || 1, (to - from) / stride + 1 || 1);
+  };
+  const sizes = new Map(nodes.map((node) => [node?.name, sizeOf(node)]));
   /** @param {any[]} names */
   const product = (names) => names.reduce((cells, name) => cells * (sizes.get(name) ?? 1), 1);
   /** @param {any} node */

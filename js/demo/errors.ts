@@ -17,6 +17,7 @@ const REWORDINGS: [said: string | RegExp, shown: string][] = [
   [/ Raise memoryLimit, or (?=give|use fewer)/, " Try to "],
   [/ Raise (memory|time|work)Limit[^.]*\./, ""],
   [/ Give the factor of one step as the option discount\./, " Remove them from the file."],
+  ['give "steps" a number', "say how many steps to plan for: under Steps, or for a POMDP file in POMDP steps"],
   [", and give it as the option fixed", ""],
   ["The option constraints must", "Constraints must"],
   ["The option risk must", "Risk must"],

@@ -1,6 +1,6 @@
 // The drawing: nodes to drag, a handle on each to draw arcs from, and the answer below each name.
 
-import { dia, linkTools, shapes, util } from "@joint/core";
+import { dia, g, linkTools, shapes, util } from "@joint/core";
 import type { Spot } from "../../src/draw/layout.js";
 import type { Shape } from "../../src/draw/shapes.js";
 import { shortened } from "../../src/draw/svg.js";
@@ -36,6 +36,8 @@ const NUDGES = new Map([
 const LEAST_SCALE = 0.7;
 const MARGIN = { left: 12, top: 12, right: 70, bottom: 76 };
 const TIP = 12;
+/** How far the middle of an arc may stand off the straight line, in the order that is tried. */
+const BENDS = [0, -32, 32, -60, 60];
 
 const Node = dia.Element.define(
   "Node",
@@ -91,24 +93,37 @@ function elementOf({ node, spot, lines, isFaulty }: Figure, index: number, isSel
   };
 }
 
-function linkOf(from: number, to: number, arcs: Arcs): shapes.standard.Link {
-  const isPrevious = arcs === "previous";
+const boxOf = ({ node, spot }: Figure): g.Rect => {
+  const { width, height } = shapeFor(node);
+  return new g.Rect(spot.x - width / 2, spot.y - height / 2, width, height);
+};
+
+/** An arc bends around a node in its way, or it would seem to start there. One from the step before always bends. */
+function bendsOf(boxes: g.Rect[], from: number, to: number, arcs: Arcs): Spot[] {
+  const [start, end] = [boxes[from].center(), boxes[to].center()];
+  if (start.equals(end)) return [-14, 14].map((side) => ({ x: start.x + side, y: start.y - 32 }));
+  const span = new g.Line(start, end).bbox().inflate(Math.max(...BENDS));
+  const near = boxes.filter((box, k) => k !== from && k !== to && span.intersect(box));
+  const bendBy = (offset: number): g.Point => new g.Line(start, end).parallel(offset).midpoint();
+  const isClear = (bend: g.Point): boolean =>
+    near.every((box) => [start, end].every((tip) => !new g.Line(tip, bend).intersect(box)));
+  const offsets = arcs === "previous" ? BENDS.slice(1) : BENDS;
+  const offset = offsets.find((offset) => isClear(bendBy(offset))) ?? offsets[0];
+  return offset === 0 ? [] : [bendBy(offset).toJSON()];
+}
+
+function linkOf(boxes: g.Rect[], from: number, to: number, arcs: Arcs): shapes.standard.Link {
+  const vertices = bendsOf(boxes, from, to, arcs);
   return new shapes.standard.Link({
     id: `${arcs}${from}-${to}`,
     ends: [from, to, arcs],
     z: 1,
     source: { id: `n${from}`, selector: "body" },
     target: { id: `n${to}`, selector: "body" },
-    // An arc from the step before bends, so that it hides no arc within the step.
-    connector: { name: isPrevious ? "bent" : "normal" },
-    attrs: { line: { stroke: "var(--soft)", strokeWidth: 1.4, strokeDasharray: isPrevious ? "5 4" : "none" } },
+    vertices,
+    connector: { name: vertices.length > 0 ? "smooth" : "normal" },
+    attrs: { line: { stroke: "var(--soft)", strokeWidth: 1.4, strokeDasharray: arcs === "previous" ? "5 4" : "none" } },
   });
-}
-
-function bent(from: Spot, to: Spot): string {
-  const [dx, dy] = [to.x - from.x, to.y - from.y];
-  if (Math.hypot(dx, dy) < 1) return `M ${from.x - 8} ${from.y - 15} c -16 -30 32 -30 16 0`;
-  return `M ${from.x} ${from.y} Q ${from.x + dx / 2 + dy / 5} ${from.y + dy / 2 - dx / 5} ${to.x} ${to.y}`;
 }
 
 const indexOf = (view: dia.CellView): number => view.model.get("index");
@@ -127,7 +142,6 @@ export class Diagram {
     this.paper = new dia.Paper({
       model: this.graph,
       cellViewNamespace: shapes,
-      connectorNamespace: { normal: (from: Spot, to: Spot) => `M ${from.x} ${from.y} L ${to.x} ${to.y}`, bent },
       defaultConnectionPoint: { name: "boundary" },
       defaultLink: () => new shapes.standard.Link({ attrs: { line: { stroke: "var(--value)" } } }),
       interactive: { linkMove: false },
@@ -155,10 +169,11 @@ export class Diagram {
       return;
     }
     const indices = new Map(figures.map(({ node }, i) => [node.name, i]));
+    const boxes = figures.map(boxOf);
     const links = figures.flatMap(({ node }, to) =>
       (["parents", "previous"] as const).flatMap((arcs) =>
         [...new Set(node[arcs])].flatMap((name) =>
-          indices.has(name) ? linkOf(indices.get(name) as number, to, arcs) : [],
+          indices.has(name) ? linkOf(boxes, indices.get(name) as number, to, arcs) : [],
         ),
       ),
     );

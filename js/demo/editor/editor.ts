@@ -1,5 +1,6 @@
 // The drawing and the fields, as a second view of the model's text. Each edit rewrites the text, which draws them again.
 
+import type { Leaf } from "limid";
 import { html, nothing, render } from "lit-html";
 import { keyed } from "lit-html/directives/keyed.js";
 import type { Spot } from "../../src/draw/layout.js";
@@ -13,13 +14,13 @@ import { gapOf } from "./gaps.js";
 import { inspector } from "./inspector.js";
 import { freeSpot, pin, place, spotsOf } from "./places.js";
 import { KINDS, MOST_NODES, Refusal, type Sketch, type SketchNode, sketchOf, textOf } from "./sketch.js";
-import { type Rolled, treeFields } from "./tree.js";
+import { treeFields } from "./tree.js";
 import { wholeFields } from "./whole.js";
 
 /** What the solver has found, to show on the nodes or the branches. */
 export interface Glance {
   lines: [node: string, lines: string[]][];
-  rolled?: Rolled;
+  rolled?: Leaf;
 }
 
 /** A move only places a node, and a slide is one of a slider's many stops. */
@@ -61,8 +62,8 @@ export class Editor {
       return !problem;
     },
     connect: (from, to) => {
-      this.selected = to;
       this.edit(() => connect(this.sketch, this.nodes[from], this.nodes[to]));
+      this.diagram.focus(to);
     },
     disconnect: (from, to, arcs) =>
       this.edit(() => disconnect(this.sketch, this.nodes[from].name, this.nodes[to], arcs)),

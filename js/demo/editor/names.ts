@@ -15,8 +15,10 @@ import {
 const PLAIN_NAME = /^[\p{L}_][\p{L}\p{N}_]*$/u;
 /** A state in quotes, a name in square brackets, or a word that is no function. */
 const TOKEN = /'[^']*'|"[^"]*"|(?<![\p{L}\p{N}_])(?:\[[^\]]*\]|[\p{L}_][\p{L}\p{N}_]*(?![\p{L}\p{N}_]|\s*\())/gu;
-/** A name, then == or !=, then a state in quotes. */
-const TEST = /(\[[^\]]*\]|[\p{L}\p{N}_]+)(\s*[=!]=\s*)(['"])(.*?)\3/gu;
+const NAME = String.raw`\[[^\]]*\]|[\p{L}\p{N}_]+`;
+const QUOTED = `'[^']*'|"[^"]*"`;
+/** A name and a state, either way round, with == or != between them. */
+const TEST = new RegExp(String.raw`(${NAME}|${QUOTED})(\s*[=!]=\s*(?:previous\.)?)(${NAME}|${QUOTED})`, "gu");
 
 type Rewrite = (expression: string) => string;
 
@@ -69,10 +71,10 @@ export function renameNode(sketch: Sketch, node: SketchNode, to: string): void {
 /** Takes all the new names at once, since one may be the old name of another state. */
 export function renameStates(sketch: Sketch, node: SketchNode, names: Map<string, string>): void {
   const renamed: Rewrite = (state) => names.get(state) ?? state;
+  const side = (token: string, other: string): string =>
+    /^['"]/.test(token) && isMention(other, node.name) ? token[0] + renamed(token.slice(1, -1)) + token[0] : token;
   rewriteFormulas(sketch, (expression) =>
-    expression.replace(TEST, (test, name, sign, quote, state) =>
-      isMention(name, node.name) ? name + sign + quote + renamed(state) + quote : test,
-    ),
+    expression.replace(TEST, (_, left, sign, right) => side(left, right) + sign + side(right, left)),
   );
   rewriteFields(node, ["otherwise"], renamed);
   if (Object.hasOwn(sketch.evidence ?? {}, node.name)) rewriteFields(sketch.evidence, [node.name], renamed);

@@ -93,6 +93,7 @@ export function sketchOf(text: string): Sketch | undefined {
   if (text.length > MOST_CHARACTERS) return undefined;
   try {
     const json = JSON.parse(text.trim() || '{ "recall": "full", "nodes": [] }');
+    if (json.tree !== undefined && json.nodes?.length === 0) json.nodes = undefined;
     const isDrawable = json.nodes
       ? json.nodes.length <= MOST_NODES && json.nodes.every(isNode)
       : isRecord(json.tree) && isTwig(json.tree);

@@ -1,20 +1,13 @@
 // A decision tree as an outline: each branch on a line, with what follows it indented below.
 
-import type { Entry } from "limid";
+import type { Entry, Leaf } from "limid";
 import { html, nothing } from "lit-html";
 import { own } from "../../src/policy.js";
 import { decimal } from "../../src/text.js";
 import type { Bench } from "./bench.js";
 import { row, type View } from "./controls.js";
-import { type Fields, isRecord, requireFresh, type Twig, withEntry } from "./sketch.js";
+import { isRecord, requireFresh, type Twig, withEntry } from "./sketch.js";
 import { addBranch, type Fork, forkOf, opened, removeBranch, renameBranch, setFork, twigOf } from "./tree-edits.js";
-
-/** A branch of the tree that the solver has rolled back. */
-export interface Rolled {
-  value?: number;
-  chosen?: boolean;
-  branches?: Fields<Rolled>;
-}
 
 /** Past this many, forks stay closed until they are asked for. */
 const MOST_BRANCHES = 150;
@@ -32,13 +25,13 @@ interface Place {
   twig: Twig;
   open(): Twig;
   path: string[];
-  rolled?: Rolled;
+  rolled?: Leaf;
 }
 
 export function treeFields(
   { sketch, controls }: Bench,
   root: Twig,
-  rolled: Rolled | undefined,
+  rolled: Leaf | undefined,
   redraw: () => void,
 ): View {
   let drawn = 0;
@@ -110,7 +103,7 @@ export function treeFields(
         twig: twigOf(next),
         open: () => opened(twig, label),
         path: [...path, label],
-        rolled: own(rolled?.branches ?? {}, label),
+        rolled: own(rolled?.branches ?? {}, label) as Leaf | undefined,
       }),
     );
     const more = controls.button(

@@ -1,12 +1,15 @@
+import { bridges } from "../../../examples/bridges.js";
 import dialogue from "../../../examples/dialogue.json?raw";
 import inventory from "../../../examples/inventory.json?raw";
 import machine from "../../../examples/machine.json?raw";
 import oil from "../../../examples/oil.json?raw";
+import oilTree from "../../../examples/oil-tree.json?raw";
 import screening from "../../../examples/screening.json?raw";
 import therapies from "../../../examples/therapies.json?raw";
 import pigs from "../../../testdata/pigs.json?raw";
 import umbrella from "../../../testdata/umbrella.json?raw";
 import { byId, element } from "../dom.js";
+import { type Sketch, textOf } from "../editor/sketch.js";
 import type { Draft, Settings } from "./draft.js";
 import tiger from "./tiger.pomdp?raw";
 
@@ -35,6 +38,7 @@ const EXAMPLES: Example[] = [
     text: told(umbrella, "The umbrella", "You hear the forecast, and then take the umbrella or leave it."),
   },
   { name: "Oil", job: "Pay for a test, then act", text: oil },
+  { name: "Tree", job: "The same, as a decision tree", text: oilTree },
   {
     name: "Pigs",
     job: "Decisions that forget",
@@ -49,6 +53,15 @@ const EXAMPLES: Example[] = [
   { name: "No end", job: "Keep or replace, forever", text: machine },
   { name: "Dialogue", job: "Act on noisy signals, forever", text: dialogue },
   { name: "Formulas", job: "When to reorder stock", text: inventory },
+  {
+    name: "Crew",
+    job: "Many parts, one crew",
+    text: told(
+      textOf(bridges({ count: 3, crew: 1 }) as Sketch),
+      "Three bridges",
+      "Each bridge wears out by itself, and the crew can patch or rebuild one a year. Which should it be?",
+    ),
+  },
   { name: "Frontier", job: "Cost against effect", text: therapies },
   {
     name: "Budget",

@@ -95,6 +95,7 @@ async function answer({ draft, width }: Order, signal: AbortSignal): Promise<voi
   const api = { tornado, valueOfInformation, frontier, uncertainty, trace, rollback, unroll };
   const findings = await inquire(api, { model, evidence, analysis }, options, { economics, plots: true });
   if (findings.uncertainty?.withheld) findings.uncertainty.withheld = reworded(findings.uncertainty.withheld);
+  if (model.tree !== undefined) tell({ glance: { lines: [], rolled: findings.rolled?.tree } });
   tell({ stage: "drawing" });
   tell({ stage: "done", report: reportSections(findings, MOST_ROWS, true, width), wasStopped: signal.aborted });
 }

@@ -6,7 +6,18 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { solve } from "limid";
 import { oil, root, umbrella } from "../support.js";
-import { button, headline, open, openFile, savedText, settledValue, state, textOf, type } from "./demo-site.js";
+import {
+  button,
+  headline,
+  open,
+  openFile,
+  savedText,
+  setRisk,
+  settledValue,
+  state,
+  textOf,
+  type,
+} from "./demo-site.js";
 import { needsBrowser } from "./support.js";
 
 const figures = async (page) => [await headline(page), await page.textContent("#details")];
@@ -30,20 +41,25 @@ async function anotherTab(page, address) {
 
 test("each example, with evidence clicked, is saved and opens with the same figures", needsBrowser, async (t) => {
   const { page, errors, downloads } = await open(t, "model.html");
-  const examples = await page.locator("#examples button").allTextContents();
+  const examples = await page.locator("#examples b").allTextContents();
   const clicks = {
     Umbrella: [["Forecast", "cloudy"]],
     Oil: [
       ["Test", "yes"],
       ["Result", "closed"],
     ],
+    Tree: [["Test", "no"]],
     Pigs: [["Health1", "ill"]],
     Tiger: [["state_0", "left"]],
     "Long tiger": [["state_0", "left"]],
+    "No end": [],
+    Dialogue: [],
+    Formulas: [],
+    Crew: [],
     Frontier: [["Disease", "present"]],
     Budget: [["Health_0", "well"]],
   };
-  assert.deepEqual(examples, ["Blank", ...Object.keys(clicks)]);
+  assert.deepEqual(examples, ["Blank", "Blank tree", ...Object.keys(clicks)]);
   for (const [name, findings] of Object.entries(clicks)) {
     await button(page, name).click();
     // A report to click in is all that is needed of this long search.
@@ -51,11 +67,12 @@ test("each example, with evidence clicked, is saved and opens with the same figu
     const plain = await settledValue(page);
     for (const finding of findings) await state(page, ...finding).click();
     const shown = await figures(page);
-    assert.notEqual(await settledValue(page), plain, name);
+    assert.match(plain, /\d/, name);
+    assert.equal((await settledValue(page)) === plain, findings.length === 0, name);
     const text = await savedText(page, downloads);
     await button(page, "Blank").click();
     await openFile(page, "model.json", text);
-    await page.locator("#findings", { hasText: "saved in the file" }).waitFor();
+    await page.locator("#value", { hasText: /\d/ }).waitFor();
     assert.deepEqual(await figures(page), shown, name);
   }
   assert.ok(Number(/at most 7500\): ([\d.]*\d)/.exec(await page.textContent("#details"))[1]) <= 7500);
@@ -68,7 +85,7 @@ test("each example, with evidence clicked, is saved and opens with the same figu
 test("risk is saved too, and Save says what a file does not hold", needsBrowser, async (t) => {
   const { page, downloads } = await open(t, "model.html");
   await state(page, "Test", "yes").click();
-  await enter(page, "Risk", '{ "exponential": 400 }');
+  await setRisk(page, "exponential", 400);
   const shown = await figures(page);
   const text = await savedText(page, downloads);
   await notice(page, "Saved with the attitude to risk");
@@ -79,13 +96,13 @@ test("risk is saved too, and Save says what a file does not hold", needsBrowser,
   await button(page, "Blank").click();
   await type(page, text);
   assert.deepEqual(await figures(page), shown);
-  await enter(page, "Risk", "");
+  await setRisk(page, "neutral");
   assert.equal(await settledValue(page), "22.5");
   await page.selectOption("#format", "json");
   assert.equal(JSON.parse(await savedText(page, downloads)).meta, undefined);
 
   await type(page, JSON.stringify({ ...oil(), meta: "mine" }));
-  await enter(page, "Risk", '{ "cvar": 0.5 }');
+  await setRisk(page, "cvar", 0.5);
   assert.equal(JSON.parse(await savedText(page, downloads)).meta, "mine");
   await notice(page, "Saved without the attitude to risk");
 });
@@ -108,7 +125,7 @@ test("Undo takes back one click or setting at a time, also after a reload", need
   await state(page, "Result", "none").click();
   await notice(page, "cannot occur");
   await state(page, "Result", "closed").click();
-  await enter(page, "Risk", '{ "exponential": 400 }');
+  await setRisk(page, "exponential");
   await settledValue(page);
   await page.reload();
   for (const expected of ["77.5, given Test = yes, Result = closed", "22.5, given Test = yes", "22.5", "77.7"]) {

@@ -6,7 +6,18 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { endless, hostile, oil, root } from "../support.js";
-import { button, headline, isOnScreen, open, openFile, PHONE, settledValue, state, type } from "./demo-site.js";
+import {
+  button,
+  headline,
+  isOnScreen,
+  open,
+  openFile,
+  PHONE,
+  setRisk,
+  settledValue,
+  state,
+  type,
+} from "./demo-site.js";
 import { needsBrowser } from "./support.js";
 
 const summary = (page, name) => page.locator(`dt:text-is("${name}") + dd`).textContent();
@@ -195,7 +206,7 @@ test("on a dark phone the drawings are dark and legible, and the status is in vi
         .map((frame) => frame.querySelector("title")?.textContent ?? frame.textContent),
     );
   assert.deepEqual(
-    (await cutOff()).filter((title) => !/^The (oil|policy)/.test(title)),
+    (await cutOff()).filter((title) => !/^(The oil|The policy|Decision tree)/.test(title)),
     [],
   );
   const figures = await page.$$eval("figure", (all) =>
@@ -240,7 +251,10 @@ test("the page shows criteria, a frontier, and the answer under a budget or risk
     assert.ok(numbers.has(cells.at(-1)) ? cells[0] === numbers.get(cells.at(-1)) : cells[0] > numbers.size, `${cells}`);
   }
 
-  await enter("Constraints", '[{ "criterion": "cost", "atMost": 5000 }]');
+  await page.getByText("Constraints and risk").click();
+  await button(page, "Add a constraint").click();
+  await page.getByLabel("Limit, in constraint 1").selectOption("the cost");
+  await enter("At most, in constraint 1", "5000");
   assert.equal(await summary(page, "Limit on cost (at most 5000)"), "2780");
   await page.getByLabel("Always find the frontier").check();
   await settledValue(page);
@@ -254,13 +268,14 @@ test("the page shows criteria, a frontier, and the answer under a budget or risk
     ["2", "1", "3"],
   );
 
-  const objective = await enter("Risk", '{ "cvar": 0.5 }');
+  await setRisk(page, "cvar", 0.5);
+  const objective = await settledValue(page);
   assert.deepEqual([await page.textContent("#measure"), await page.textContent("#bound")], ["Objective", objective]);
-  await enter("Risk", "{ cvar");
-  assert.match(await page.textContent("#message"), /Risk must be JSON.*double quotes/);
+  await setRisk(page, "cvar", "half");
+  assert.match(await page.textContent("#notice"), /"Worst share" must be a number, and half is none/);
 
   await button(page, "Budget").click();
-  assert.equal(await page.inputValue("#risk"), "");
+  assert.equal(await page.getByLabel("Attitude to risk").inputValue(), "neutral");
   assert.deepEqual(errors, []);
 });
 

@@ -36,6 +36,17 @@ export const isOnScreen = (locator) =>
     return shown.contains(document.elementFromPoint(x + width / 2, y + height / 2));
   });
 
+/** Sets the attitude to risk: "neutral", or else "exponential" or "cvar" with its number. */
+export async function setRisk(page, kind, amount) {
+  await page.getByLabel("Attitude to risk").evaluate((choice) => {
+    choice.closest("details").open = true;
+  });
+  await page.getByLabel("Attitude to risk").selectOption(kind);
+  if (amount === undefined) return;
+  await page.getByLabel(/^(Risk tolerance|Worst share)$/).fill(String(amount));
+  await page.keyboard.press("Enter");
+}
+
 /** Selects all of the model page's text, and sends it a clipboard event. Returns what the clipboard then holds. */
 async function useClipboard(page, kind, text = "") {
   const editor = page.getByRole("textbox", { name: "The model's text" });

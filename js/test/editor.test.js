@@ -1,0 +1,71 @@
+// The editor's rules that need no page: numbers as people write them, and edits that keep a model's meaning.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { solve } from "limid";
+import { runnerImport } from "vite";
+import { root } from "./support.js";
+
+const source = async (name) => (await runnerImport(join(root, `js/demo/editor/${name}.ts`))).module;
+const [{ entriesOf }, edits, names] = await Promise.all(["entries", "edits", "names"].map(source));
+const example = (name) => JSON.parse(readFileSync(join(root, `examples/${name}.json`), "utf8"));
+const worth = async (model) => (await solve(JSON.parse(JSON.stringify(model)))).expectedUtility.toPrecision(9);
+
+test("numbers are read in a spreadsheet's own marks", () => {
+  for (const [texts, entries] of [
+    ["0,125|0,875", [0.125, 0.875]],
+    ["1.250|0,5|1.000.000,25", [1250, 0.5, 1000000.25]],
+    ["1,250|0.5|12,34,567", [1250, 0.5, 1234567]],
+    ["1 250,5 €|\u22123|1\u202f000|1,5E-03", [1250.5, -3, 1000, 0.0015]],
+    ["($1,200.00)|-$5|1'000|7.1%| 3 ", [-1200, -5, 1000, 0.071, 3]],
+    ["rest|min(1, x)||1 - 0.5|1 2", ["rest", "min(1, x)", undefined, "1 - 0.5", "1 2"]],
+  ]) {
+    assert.deepEqual(entriesOf(texts.split("|")), entries, texts);
+  }
+  assert.throws(() => entriesOf(["1,250", "3"]), /1,250 could mean 1250 or 1.25/);
+  assert.throws(() => entriesOf(["0,5", "0.5"]), /a decimal point, and some a decimal comma/);
+  assert.throws(() => entriesOf(["1e999"]), /too large/);
+});
+
+test("renaming everything, and reversing all states, changes no value", async () => {
+  for (const name of ["oil", "machine", "inventory", "therapies", "oil-tree"]) {
+    const model = example(name);
+    const value = await worth(model);
+    for (const key of Object.keys(model.parameters ?? {})) names.renameParameter(model, key, `${key}_2`);
+    for (const key of Object.keys(model.criteria ?? {})) names.renameCriterion(model, key, `the ${key}`);
+    for (const [k, node] of (model.nodes ?? []).entries()) {
+      names.renameNode(model, node, k === 0 ? "__proto__" : `The ${node.name}`);
+      if (!node.states) continue;
+      edits.setStates(model, node, { states: node.states.toReversed() });
+      edits.setStates(model, node, { states: node.states.map((state) => `is ${state}`) });
+    }
+    assert.equal(await worth(model), value, name);
+  }
+});
+
+test("a new parent repeats the rows, and a new state leaves its own blank", async () => {
+  const model = example("oil");
+  const [value, find] = [await worth(model), (name) => model.nodes.find((node) => node.name === name)];
+  const coin = edits.addNode(model, "chance");
+  coin.table = { yes: 1 };
+  for (const name of ["Result", "Profit"]) edits.connect(model, coin, find(name));
+  assert.equal(await worth(model), value);
+  edits.setStates(model, coin, { states: ["no", "yes", "edge"] });
+  assert.deepEqual(coin.table, [0, 1, 0]);
+  assert.deepEqual(find("Result").table[0][0], [
+    [0.1, 0.3, 0.6, 0],
+    [0.1, 0.3, 0.6, 0],
+    [null, null, null, null],
+  ]);
+  edits.removeNode(model, coin);
+  assert.equal(await worth(model), value);
+});
+
+test("a state is renamed in formulas, and only where it is that node's", () => {
+  const [a, b] = ["A", "B"].map((name) => ({ name, type: "decision", states: ["x", "y"] }));
+  const pay = { name: "U", type: "utility", parents: ["A", "B"], formula: "(A == 'x') + (B != 'x') + ('x' == A)" };
+  edits.setStates({ nodes: [a, b, pay] }, a, { states: ["z", "y"] });
+  assert.equal(pay.formula, "(A == 'z') + (B != 'x') + ('z' == A)");
+});
