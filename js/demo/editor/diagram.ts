@@ -112,9 +112,10 @@ function bendsOf(boxes: g.Rect[], from: number, to: number, arcs: Arcs): Spot[] 
   return offset === 0 ? [] : [bendBy(offset).toJSON()];
 }
 
-function linkOf(boxes: g.Rect[], from: number, to: number, arcs: Arcs): shapes.standard.Link {
+function linkOf(boxes: g.Rect[], from: number, to: number, arcs: Arcs): dia.Cell.JSON {
   const vertices = bendsOf(boxes, from, to, arcs);
-  return new shapes.standard.Link({
+  return {
+    type: "standard.Link",
     id: `${arcs}${from}-${to}`,
     ends: [from, to, arcs],
     z: 1,
@@ -123,7 +124,7 @@ function linkOf(boxes: g.Rect[], from: number, to: number, arcs: Arcs): shapes.s
     vertices,
     connector: { name: vertices.length > 0 ? "smooth" : "normal" },
     attrs: { line: { stroke: "var(--soft)", strokeWidth: 1.4, strokeDasharray: arcs === "previous" ? "5 4" : "none" } },
-  });
+  };
 }
 
 const indexOf = (view: dia.CellView): number => view.model.get("index");
@@ -132,6 +133,7 @@ export class Diagram {
   private readonly graph = new dia.Graph({}, { cellNamespace: { ...shapes, Node } });
   private readonly paper: dia.Paper;
   private spots: Spot[] = [];
+  private drawn = new Map<dia.Cell.ID, string>();
   /** What is to be shown once the pointer lets go. Until then the drawing follows the pointer alone. */
   private held?: () => void;
 
@@ -178,9 +180,20 @@ export class Diagram {
       ),
     );
     this.spots = figures.map(({ spot }) => spot);
-    this.graph.syncCells([...figures.map((figure, i) => elementOf(figure, i, i === selected)), ...links], {
-      remove: true,
-    });
+    this.sync([...figures.map((figure, i) => elementOf(figure, i, i === selected)), ...links]);
+  }
+
+  /** Leaves alone the cells that are as they were, which in a large drawing are nearly all. */
+  private sync(cells: dia.Cell.JSON[]): void {
+    const before = this.drawn;
+    this.drawn = new Map(cells.map((cell) => [cell.id, JSON.stringify(cell)]));
+    this.graph.removeCells(this.graph.getCells().filter(({ id }) => !this.drawn.has(id)));
+    for (const cell of cells.filter(({ id }) => before.get(id) !== this.drawn.get(id))) {
+      const known = this.graph.getCell(cell.id);
+      const { attrs, ...fields } = cell;
+      if (known) known.set(fields).attr(attrs as dia.Cell.Selectors);
+      else this.graph.addCell(cell);
+    }
     this.fit();
   }
 
@@ -230,6 +243,7 @@ export class Diagram {
     });
     paper.on("element:pointerup", (view) => {
       const [node, centre] = [indexOf(view), view.model.getBBox().center()];
+      this.drawn.delete(view.model.id);
       release(centre.distance(this.spots[node]) < 1 ? undefined : () => gestures.move(node, centre));
     });
     paper.on("element:pointerdblclick", (view) => gestures.open(indexOf(view)));

@@ -29,7 +29,8 @@ export function glanceAt(
   const policy = ({ name }: ModelNode): string[] | undefined => {
     const [first, ...others] = policies.filter(({ node }) => node === name);
     const [table, ...more] = first?.parts.filter((part) => typeof part !== "string") ?? [];
-    if (!table || others.length > 0 || more.length > 0) return undefined;
+    if (!first || others.length > 0 || more.length > 0) return undefined;
+    if (!table) return first.parts as string[];
     return table.rows.map(([seen, outcome]) =>
       `${seen.filter((state) => state !== "*").join(", ")} → ${outcome.join(", ")}`.trim(),
     );
