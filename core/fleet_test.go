@@ -332,7 +332,7 @@ func TestPricesHoldOnAnyDiagram(t *testing.T) {
 	tried := 0
 	for c := range oracle.Cases(cases, oracle.Features{Forbidden: true, Evidence: true}) {
 		// Recall that passes through a decision which is taken is rare, so those cases go on for longer.
-		if c.Seed > plainCases && (c.Model.Recall != model.Full || len(c.Evidence) < 2) {
+		if c.Seed > plainCases && (c.Recall != model.Full || len(c.Evidence) < 2) {
 			continue
 		}
 		m, random := *c.Model, rand.New(rand.NewPCG(c.Seed, 3))
