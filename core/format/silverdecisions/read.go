@@ -179,7 +179,7 @@ func (r *reader) readNode(b *model.Branch, node item, outer scope) {
 	if kind == "terminal" && edges == nil {
 		return
 	} else if kind != model.Decision && kind != model.Chance || edges == nil {
-		r.fail(node, "a node must be a decision or a chance with edges, or a terminal with none")
+		r.fail(node, "the node has the type %s and %d edges. It must be a decision or a chance with edges, or a terminal with none", model.Quote(string(kind)), len(edges))
 	}
 	r.checkFields(node, "code")
 	own := outer

@@ -5,7 +5,7 @@ import { EventEmitter, once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { endless, hostile, oil, root } from "../support.js";
+import { endless, hostile, oil, readJson, root } from "../support.js";
 import {
   button,
   headline,
@@ -191,6 +191,15 @@ test("long names that differ late read differently in the diagram", needsBrowser
   await solved(page, { nodes: names.map((name) => ({ name, type: "chance", states: ["a", "b"], table: [0.5, 0.5] })) });
   const lines = await page.locator('section:has(h2:text-is("The model")) svg text').allTextContents();
   for (const end of ["north", "south"]) assert.match(lines.join(" "), new RegExp(end));
+});
+
+test("a tree is solved, drawn, and takes evidence", needsBrowser, async (t) => {
+  const { page, errors } = await open(t, "model.html");
+  assert.equal(await solved(page, readJson("examples/oil-tree.json")), "22.5");
+  await page.locator('section:has(h2:text-is("The tree")) svg').waitFor();
+  await state(page, "Test", "no").click();
+  assert.equal(await settledValue(page), "20");
+  assert.deepEqual(errors, []);
 });
 
 test("on a dark phone the drawings are dark and legible, and the status is in view", needsBrowser, async (t) => {
