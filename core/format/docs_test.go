@@ -8,7 +8,7 @@ import (
 )
 
 func TestTheManualsModelsAreWorthWhatItSays(t *testing.T) {
-	page := string(read(t, "../../docs/models.md"))
+	page := string(read(t, "../../docs/models.md")) + string(read(t, "../../docs/recall.md"))
 	examples := regexp.MustCompile("(?s)```json\n(.*?)```\n\nThis model is worth ([0-9.]*[0-9])").FindAllStringSubmatch(page, -1)
 	if len(examples) != strings.Count(page, "```json") {
 		t.Fatal("an example does not say what it is worth")

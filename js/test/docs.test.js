@@ -47,10 +47,25 @@ test("the docs give the Go release that go.mod asks for", () => {
   }
 });
 
+test("every link and picture leads to a file, and to one of its headings", () => {
+  const proseOf = (file) => readFileSync(join(root, file), "utf8").replace(/```.*?```/gs, "");
+  const anchorsOf = (file) =>
+    [...proseOf(file).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const broken = [...new Set([...pages, "CHANGELOG.md", "CONTRIBUTING.md"])].flatMap((page) =>
+    [...proseOf(page).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]+))?\)/g)].flatMap(([link, path, anchor]) => {
+      const file = path ? join(dirname(page), path) : page;
+      return existsSync(join(root, file)) && (!anchor || anchorsOf(file).includes(anchor)) ? [] : `${page} ${link}`;
+    }),
+  );
+  assert.deepEqual(broken, []);
+});
+
 for (const page of pages) {
-  for (const [, picture] of readFileSync(join(root, page), "utf8").matchAll(/!\[[^\]]*\]\(([^)]+)\)/g)) {
-    test(`${page} has its picture ${picture}`, () => assert.ok(existsSync(join(root, dirname(page), picture))));
-  }
   const sessions = [];
   for (const [index, { language, code }] of codeBlocks(page).entries()) {
     const name = `${page}, block ${index + 1}`;
