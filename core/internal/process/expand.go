@@ -121,8 +121,8 @@ func (b *builder) link(l *Layer, keys []uint64, outcomes []int32, weights []floa
 		copy(l.Outcomes[first:], outcomes)
 	case b.segment < b.Detailed:
 		l.Values = append(l.Values, weights...)
-		if head := b.columns[max(l.Node, 0)]; len(head) > 0 {
-			outcomes = head
+		if node := int(max(l.Node, 0)); node < len(b.columns) && len(b.columns[node]) > 0 {
+			outcomes = b.columns[node]
 		}
 		l.Outcomes = append(l.Outcomes, outcomes...)
 	default:
