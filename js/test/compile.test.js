@@ -27,6 +27,7 @@ const QUESTIONS = {
   uncertainty: [{ draws: 30 }],
   frontier: [{ cost: "cost", effect: "gain" }],
   trace: [{ steps: 3 }],
+  rollback: [{ depth: 2 }],
   unroll: [],
   serialize: [{ format: "json" }],
 };
