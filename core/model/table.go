@@ -1,6 +1,7 @@
 package model
 
 import (
+	"slices"
 	"unsafe"
 
 	"limid/internal/lean"
@@ -201,6 +202,14 @@ func (f *flattener) nested(list []any, depth, size int) *flaw {
 	return nil
 }
 
+// adviceFor says what a stray key may have meant. A state of another level shows that the levels are in the wrong order.
+func (f *flattener) adviceFor(key string, depth int) string {
+	if slices.ContainsFunc(f.axes, func(v Variable) bool { return slices.Contains(v.States, key) }) {
+		return " Nest the levels in this order: " + shape(f.axes) + "."
+	}
+	return Offer(key, f.axes[depth].States)
+}
+
 func (f *flattener) keyed(object map[string]any, depth, size int) *flaw {
 	// A row of probabilities may leave out its zeros: the sum shows any other gap.
 	axis, sparse := f.axes[depth], f.kind == Chance && depth == len(f.axes)-1
@@ -208,7 +217,7 @@ func (f *flattener) keyed(object map[string]any, depth, size int) *flaw {
 		return nil
 	}
 	if key, found := strayKey(object, axis.States); found {
-		return f.flaw(depth, size, "has the key "+Quote(key)+", which is no state of "+Label(axis.Name), Offer(key, axis.States)).under(keyStep(key))
+		return f.flaw(depth, size, "has the key "+Quote(key)+", which is no state of "+Label(axis.Name), f.adviceFor(key, depth)).under(keyStep(key))
 	}
 	for _, state := range axis.States {
 		item, present := object[state]

@@ -267,7 +267,7 @@ func (e *expansion) rewrite(s *sheet, when *formula, own, all []input) (*First, 
 		if !covers(all, when.listed) {
 			return nil, when.failure(InvalidModel, "names a node that step 0 lacks", ` Give "first" as a table.`)
 		}
-		return &First{Formula: &Formula{Text: e.guarded(n, f.Text, own)}}, nil
+		return &First{Formula: &Formula{Text: e.guarded(n, f.Text, own)}}, e.checkAsWritten(s, all)
 	}
 	if err := s.checkSize(); err != nil {
 		return nil, err
@@ -306,6 +306,19 @@ func (e *expansion) rewrite(s *sheet, when *formula, own, all []input) (*First, 
 		}
 		at += width
 	})
+}
+
+// checkAsWritten parses a formula before it is guarded, so that an error quotes the text that was given.
+func (e *expansion) checkAsWritten(s *sheet, all []input) *Error {
+	if !s.isFirst && e.Nodes[s.node].Formula != s.writtenFormula() {
+		return nil // The first step has the usual formula, which has been checked.
+	}
+	parents := make([]int, len(all))
+	for k, in := range all {
+		parents[k] = in.node
+	}
+	_, err := e.parseFormula(s.node, s.isFirst, parents)
+	return err
 }
 
 // guarded is a node's formula where it happens, and its other state elsewhere.
