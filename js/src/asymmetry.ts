@@ -7,8 +7,8 @@ import type { Branch, Fork, Model, ModelNode } from "./types.js";
 const absentAmong = (states: readonly string[], name = "absent"): string =>
   states.includes(name) ? absentAmong(states, `(${name})`) : name;
 
-/** `absent` is set in a node that has gained that state. */
-export type Outlined = ModelNode & { absent?: string };
+/** `absent` is set in a node that has gained that state, and `written` in one that may not happen or has such a parent. */
+export type Outlined = ModelNode & { absent?: string; written?: ModelNode };
 
 const MOST_BRANCHES = 1e6;
 const MOST_DEPTH = 400;
@@ -66,6 +66,35 @@ function treeNodes(root: Branch): Outlined[] {
 /** Matches a state in quotes, or else a name. */
 const WORDS = /'[^']*'|"[^"]*"|(previous\s*\.\s*)?(?:\[([^\]]*)\]|([\p{L}\p{M}\p{N}_]+))/gu;
 
+/** The words of a condition. Those that name nodes stand for arcs. */
+export const wordsIn = (when: unknown): { name: string; isPrevious: boolean }[] =>
+  [...String(when ?? "").matchAll(WORDS)].flatMap(([, previous, enclosed, name = enclosed]) =>
+    name === undefined ? [] : [{ name, isPrevious: !!previous }],
+  );
+
+/** Matches a test of a node for a state, and the "and" or "or" after it. */
+const TEST =
+  /\s*(previous\.)?(?:\[([^\]]*)\]|([\p{L}\p{M}\p{N}_]+))\s*([=!])=\s*(?:'([^']*)'|"([^"]*)")\s*(and\b|or\b|$)/guy;
+
+interface Test {
+  name: string;
+  isPrevious: boolean;
+  state: string;
+  isEqual: boolean;
+}
+
+/** A condition as lists of tests, which holds where all of one list do. Only Go works out any other kind, which gives undefined. */
+export function testsIn(when: string | undefined): Test[][] | undefined {
+  const lists: Test[][] = [[]];
+  if (!when) return lists;
+  for (const [, previous, enclosed, name = enclosed, sign, single, state = single, link] of when.matchAll(TEST)) {
+    lists[lists.length - 1].push({ name, isPrevious: !!previous, state, isEqual: sign === "=" });
+    if (!link) return lists;
+    if (link === "or") lists.push([]);
+  }
+  return undefined;
+}
+
 function conditionalNodes(nodes: readonly ModelNode[]): Outlined[] {
   const listed = (names: unknown): string[] => (Array.isArray(names) ? names : []);
   const names = new Set(nodes.filter((node) => node?.type !== "utility").map((node) => node?.name));
@@ -73,7 +102,7 @@ function conditionalNodes(nodes: readonly ModelNode[]): Outlined[] {
   return nodes.map((node) => {
     const [parents, previous] = [new Set(listed(node?.parents)), new Set(listed(node?.previous))];
     if (typeof node?.when !== "string" && ![...parents, ...previous].some((name) => absent.has(name))) return node;
-    for (const [, isPrevious, enclosed, name = enclosed] of String(node.when ?? "").matchAll(WORDS)) {
+    for (const { name, isPrevious } of wordsIn(node.when)) {
       if (names.has(name)) (isPrevious ? previous : parents).add(name);
     }
     const { table, allowed, first, range, when, ...rest } = node as ModelNode & Record<string, unknown>;
@@ -85,6 +114,7 @@ function conditionalNodes(nodes: readonly ModelNode[]): Outlined[] {
       parents: [...parents],
       states: state ? [...states, state] : states,
       absent: state,
+      written: node,
     } as Outlined;
   });
 }

@@ -1,6 +1,6 @@
 // The rows of a strategy's policies that can occur while it is played.
 
-import { isFork, nameOf, outlinedNodes } from "./asymmetry.js";
+import { isFork, nameOf, type Outlined, outlinedNodes, testsIn } from "./asymmetry.js";
 import { isCycle } from "./controllers.js";
 import { expandTables } from "./expand/tables.js";
 import { type Occurs, statesByNode } from "./leaves.js";
@@ -28,11 +28,13 @@ export type Cases = (decisions: readonly string[], read?: number) => Occurs;
 interface Named extends Variable {
   inputs: Named[];
   states: readonly string[];
+  /** Whether its last state is the one that it has where it does not happen. */
+  canBeAbsent?: boolean;
 }
 
 const MOST_ROWS = 10_000;
 
-type Unrolled = ModelNode & { source: ModelNode };
+type Unrolled = ModelNode & { source: Outlined };
 
 /** A decision with a rule, or with no policy, may take any action. Anything may occur under an own name, and late in a long model. */
 export function casesOf(model: Model, strategy: Strategy, evidence: Evidence = {}): Cases {
@@ -88,6 +90,7 @@ function casesInDiagram(model: Model, strategy: Strategy, evidence: Evidence): C
     ({ name }) => states.get(name)?.length,
   );
   const variables = new Map(nodes.map(({ name }) => [name, free(states.get(name) ?? [])]));
+  for (const { name, source } of nodes) (variables.get(name) as Named).canBeAbsent = source.absent !== undefined;
   const named = (names: unknown): Named[] | undefined =>
     Array.isArray(names) && names.every((name) => variables.has(name))
       ? names.map((name) => variables.get(name) as Named)
@@ -174,8 +177,10 @@ function free(states: readonly string[]): Named {
   return { states, size: states.length, inputs: [], outcomes: () => anyOutcome, anyOutcome };
 }
 
-function chance({ name, source }: Unrolled, { states, anyOutcome }: Named, inputs?: Named[]): Partial<Named> {
+function chance({ name, source }: Unrolled, variable: Named, inputs?: Named[]): Partial<Named> {
   if (!inputs) return {};
+  if (source.written) return conditional(source, name === `${source.name}_0`, variable, inputs);
+  const { states, anyOutcome } = variable;
   const { table, first, repeats, previous = [], parents = [] } = source as ChanceNode;
   const domains = [...inputs.map((input) => input.states), states];
   const own = repeats && name === `${source.name}_0` ? (first ?? table) : table;
@@ -189,6 +194,40 @@ function chance({ name, source }: Unrolled, { states, anyOutcome }: Named, input
   const canBe =
     own === undefined ? inGate(source as GateNode, [...previous, ...parents], domains) : inTable(own, domains);
   return { inputs, outcomes: (seen) => anyOutcome.filter((state) => canBe(seen, state)) };
+}
+
+/** A chance node that does not always happen. Its inputs are its parents, and what its condition names. */
+function conditional(node: Outlined, isFirst: boolean, variable: Named, inputs: Named[]): Partial<Named> {
+  const written = node.written as ChanceNode;
+  const [previous, parents] = [isFirst ? [] : (node.previous ?? []), node.parents ?? []];
+  if (previous.length + parents.length !== inputs.length) return {};
+  const placeOf = (name: string, isPrevious: boolean): number =>
+    isPrevious ? previous.indexOf(name) : parents.includes(name) ? previous.length + parents.indexOf(name) : -1;
+  const listed = [
+    ...(isFirst ? [] : (written.previous ?? [])).map((name) => placeOf(name, true)),
+    ...(written.parents ?? []).map((name) => placeOf(name, false)),
+  ];
+  const present = ({ states, canBeAbsent }: Named): readonly string[] => (canBeAbsent ? states.slice(0, -1) : states);
+  const domains = [...listed.map((k) => present(inputs[k])), present(variable)];
+  const canBe = inTable(isFirst ? (written.first ?? written.table) : written.table, domains);
+  const elsewhere = variable.states.indexOf(node.absent ?? String(written.otherwise));
+  const lists = testsIn(written.when)?.map((tests) =>
+    tests.map(({ name, isPrevious, state, isEqual }) => {
+      const k = placeOf(name, isPrevious);
+      return { k, state: inputs[k]?.states.indexOf(state) ?? -1, isEqual };
+    }),
+  );
+  const isKnown = !!lists?.flat().every(({ state }) => state >= 0);
+  const outcomes = (seen: number[]): number[] => {
+    const row = listed.map((k) => seen[k]);
+    const holds =
+      !isKnown || lists?.some((tests) => tests.every(({ k, state, isEqual }) => (seen[k] === state) === isEqual));
+    if (!holds || row.some((state, i) => state >= domains[i].length)) return [elsewhere];
+    return variable.anyOutcome.filter(
+      (state) => (state === elsewhere && !isKnown) || (state < domains[row.length].length && canBe(row, state)),
+    );
+  };
+  return elsewhere < 0 ? {} : { inputs, outcomes };
 }
 
 /** Follows a tree, from a controller's node if one is given. A tree that does not fit may give anything. */

@@ -90,5 +90,24 @@ export function leaves<Leaf>(
   return listing;
 }
 
+/** Says whether any row of a policy can occur. None can where the strategy steers clear of the decision. */
+export function isReached(
+  { choose, observes }: { choose: Tree<string>; observes: string[] },
+  states: StatesByNode,
+  occurs: Occurs,
+): boolean {
+  const walk = (tree: Tree<string>, path: string[]): boolean =>
+    occurs(path) &&
+    (!tree ||
+      typeof tree !== "object" ||
+      (states.get(observes[path.length]) ?? []).some(
+        (state) => Object.hasOwn(tree, state) && walk(tree[state], [...path, state]),
+      ));
+  return walk(choose, []);
+}
+
+/** Stands in place of a policy that is not reached. */
+export const UNREACHED = "not reached under this strategy";
+
 /** The note under a table that `isPruned`. */
 export const PRUNED = "Rows that cannot occur under this strategy are left out.";

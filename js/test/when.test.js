@@ -14,6 +14,8 @@ import {
   valueOfInformation,
 } from "limid";
 import { drawModel, drawStrategy, drawTree } from "limid/draw";
+import { casesOf } from "../../dist/cases.js";
+import { leaves, statesByNode } from "../../dist/leaves.js";
 import { rolledBack, uniform } from "../bench/support/trees.js";
 import { assertClose, command, oil, run } from "./support.js";
 
@@ -227,4 +229,67 @@ test("a set of nodes is worth more than each, and one that the decision affects 
   await assert.rejects(ask({ node: "Right" }), /with nodes: \["A", "B"\]/);
   await assert.rejects(ask({ node: "A", nodes: ["B"] }), { path: "nodes" });
   await assert.rejects(ask({ nodes: [] }), { path: "nodes" });
+});
+
+test("the rows that are shown for a strategy are those that it reaches", async () => {
+  for (let seed = 1; seed <= 60; seed++) {
+    const { model, holds } = randomDiagram(uniform(seed));
+    const { strategy } = await solve(model);
+    const met = [];
+    bruteForce(model.nodes, holds, (name, known) => {
+      const action = decide(strategy, name, known);
+      if (action !== "absent") met.push({ name, known });
+      return action;
+    });
+    const [states, cases] = [statesByNode(model, strategy), casesOf(model, strategy)];
+    for (const [name, { choose, observes }] of Object.entries(strategy)) {
+      const { rows } = leaves(choose, observes, states, Infinity, cases([name]));
+      const runs = met
+        .filter((run) => run.name === name)
+        .map(({ known }) => observes.map((node) => known[node] ?? "absent"));
+      const fits = ([row], run) => row.every((state, k) => state === "*" || state === run[k]);
+      assert.ok(
+        runs.every((run) => rows.some((row) => fits(row, run))),
+        `seed ${seed}: ${name} lacks a row`,
+      );
+      assert.ok(
+        rows.every((row) => runs.some((run) => fits(row, run))),
+        `seed ${seed}: ${name} has an impossible row`,
+      );
+    }
+  }
+});
+
+test("a decision that a strategy does not reach gets no advice, in any list of strategies", async () => {
+  const second = { name: "Core", type: "decision", states: ["no", "yes"], when: "Result == 'open'" };
+  const nodes = oilWithWhen().nodes.map((node) => {
+    if (node.name === "Drill") return { ...node, parents: [...node.parents, "Core"] };
+    return node.type === "utility" ? { ...node, criterion: node.name === "Cost" ? "fee" : "oil" } : node;
+  });
+  const model = {
+    recall: "full",
+    parameters: { fee: { uniform: [1, 2] } },
+    criteria: { fee: { weight: 10, role: "effect" }, oil: { weight: 1 } },
+    nodes: [
+      ...nodes,
+      second,
+      { name: "Bill", type: "utility", criterion: "oil", parents: ["Core"], table: [0, "-fee"] },
+    ],
+  };
+  const output = (...args) => run(process.execPath, [command, ...args, "-"], { input: JSON.stringify(model) });
+  assert.match(output("solve"), /^Test: no$.*^Core: not reached under this strategy$/ms);
+  assert.match(drawStrategy(model, (await solve(model)).strategy), /Core: not reached/);
+  const listed = output("uncertainty", "--draws", "30", "--cost", "oil", "--effect", "fee");
+  assert.match(listed, /Test: no\. Drill: yes$/m);
+  assert.doesNotMatch(listed, /Test: no.*Core/);
+});
+
+test("a slip in the formula of a node with a condition is quoted as it was written", async () => {
+  const tip = { name: "Tip", type: "utility", when: "Test == 'yes'", formula: "2 * (3" };
+  await assert.rejects(solve({ nodes: [...oil().nodes, tip] }), /of "2 \* \(3" \(nodes\[6\]\.formula\)/);
+});
+
+test("a table whose levels are in the wrong order is told the right one", async () => {
+  const table = { closed: { dry: 0.1 } };
+  await assert.rejects(solve(oilWithWhen({ table })), /in this order: 3 states of Oil × 3 states of Result/);
 });

@@ -4,7 +4,15 @@ import type { Evidence, Model, Strategy, Tree } from "limid";
 import { casesOf } from "../../src/cases.js";
 import { controllerParts, foldSteps, headings, isCut, likewise, type Part } from "../../src/controllers.js";
 import { nodeHistories } from "../../src/histories.js";
-import { leaves, type Occurs, PRUNED, type StatesByNode, statesByNode } from "../../src/leaves.js";
+import {
+  isReached,
+  leaves,
+  type Occurs,
+  PRUNED,
+  type StatesByNode,
+  statesByNode,
+  UNREACHED,
+} from "../../src/leaves.js";
 import { isController, type NamedRule, type NamedTable, type OwnPolicy, policyOf } from "../../src/policy.js";
 import { priorityLists } from "../../src/priorities.js";
 import { atSteps } from "../../src/report/outline.js";
@@ -79,6 +87,7 @@ function describe(
   occurs: Occurs,
   names?: string[],
 ): Part[] {
+  if ("choose" in policy && !isReached(policy, states, occurs)) return [UNREACHED];
   const merged = "choose" in policy && numericParts(decision, policy, states, occurs, MOST.rows, names);
   if (merged) return merged;
   const table = <Leaf>(

@@ -4,7 +4,16 @@ import type { Beliefs, Ranking } from "../analysis-types.js";
 import { casesOf } from "../cases.js";
 import { controllerParts, foldSteps, headings, isCut, likewise, type Part } from "../controllers.js";
 import { nodeHistories } from "../histories.js";
-import { type Leaves, leaves, type Occurs, PRUNED, type StatesByNode, statesByNode } from "../leaves.js";
+import {
+  isReached,
+  type Leaves,
+  leaves,
+  type Occurs,
+  PRUNED,
+  type StatesByNode,
+  statesByNode,
+  UNREACHED,
+} from "../leaves.js";
 import { isController, type NamedRule, type NamedTable, type OwnPolicy, policyOf } from "../policy.js";
 import { priorityLists, usageRows } from "../priorities.js";
 import { details, type Goal } from "../report/economics.js";
@@ -61,6 +70,7 @@ function describePolicies(model: Model, strategy: Strategy, evidence: AppliedEvi
     const places = names.map((name) => finder.find(name) as Place);
     const [{ node, step }] = places;
     if (step === undefined || places.some((place) => place.node !== node)) return false;
+    if (!isReached(policy, states, cases(names))) return false;
     const observes = policy.observes.map((name) => finder.seenFrom(name, step));
     const parts = numericParts(node.name, policy, states, cases(names), maxRows, observes);
     if (!parts || isCut(parts)) return false;
@@ -165,6 +175,7 @@ function describePolicy(
 ): string[] {
   const name = printable(heading);
   if ("scores" in policy) return describeRule(name, policy, states, maxRows);
+  if (!isReached(policy, states, occurs)) return [`${name}: ${UNREACHED}`];
   if (typeof policy.choose === "string") return [`${name}: ${printable(policy.choose)}`];
   const parts = numericParts(decision, policy, states, occurs, maxRows);
   if (parts) return [`${name}:`, ...parts.flatMap(linesOf)];

@@ -2,7 +2,7 @@ import { type Cases, casesOf } from "../cases.js";
 import { foldSteps, headings, isCycle, likewise } from "../controllers.js";
 import { LimidError } from "../error.js";
 import { nodeHistories } from "../histories.js";
-import { type Occurs, type StatesByNode, statesByNode } from "../leaves.js";
+import { isReached, type Occurs, type StatesByNode, statesByNode, UNREACHED } from "../leaves.js";
 import { isController, type OwnPolicy, policyAt } from "../policy.js";
 import { actionText, gridOf, numericStates, ruleOf, spansText } from "../rules.js";
 import { NodeFinder, unrolledNodes } from "../steps.js";
@@ -172,6 +172,7 @@ function treeOf(
       return twig(`${short(decision)}: ${short(action)}${note}`, action + note);
     });
   if (!isController(policy)) {
+    if (isPruned && !isReached(policy, states, atChoice)) return twig(`${short(decision)}: ${UNREACHED}`, "");
     const branches = ruleOf(policy, states, atChoice)?.runs.map((run) => {
       const text = `${short(decision)}: ${actionText(run, short(policy.observes[0]))}`;
       return { states: run.states, caption: run.span, twig: twig(text, text) };

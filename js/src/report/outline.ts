@@ -1,7 +1,7 @@
 // Strategies in one line each, by the policies in which they differ.
 
 import { type Cases, casesOf } from "../cases.js";
-import { leaves, type StatesByNode, statesByNode } from "../leaves.js";
+import { isReached, leaves, type StatesByNode, statesByNode } from "../leaves.js";
 import { isController, policyOf, splitStep } from "../policy.js";
 import { ruleLine, ruleOf } from "../rules.js";
 import { NodeFinder } from "../steps.js";
@@ -17,14 +17,17 @@ export function outlines(model: Model, listed: readonly { strategy: Strategy }[]
     .map((node) => listed.map(({ strategy }, i) => decisionText(node, strategy, states[i], cases[i])));
   const differing = columns.filter((texts) => texts.some((text) => text !== texts[0]));
   return listed.map((_, i) => {
-    const line = [...(differing.length > 0 ? differing : columns).map((texts) => texts[i]).join(". ")];
+    const line = [...(differing.length > 0 ? differing : columns).flatMap((texts) => texts[i] || []).join(". ")];
     return line.length > most ? `${line.slice(0, most - 1).join("")}…` : line.join("");
   });
 }
 
 /** A repeating decision lists the steps of each policy, and leaves out those that just take its first action. */
 function decisionText(node: ModelNode, strategy: Strategy, states: StatesByNode, cases: Cases): string {
-  if (!node.repeats) return `${node.name}: ${policyText(strategy, node.name, states, cases, (name) => name)}`;
+  if (!node.repeats) {
+    const text = policyText(strategy, node.name, states, cases, (name) => name);
+    return text && `${node.name}: ${text}`;
+  }
   const stepsOf = new Map<string, number[]>();
   const steps = Object.keys(strategy).flatMap((name) =>
     splitStep(name)?.own === node.name ? (splitStep(name)?.step ?? []) : [],
@@ -32,7 +35,7 @@ function decisionText(node: ModelNode, strategy: Strategy, states: StatesByNode,
   for (const step of steps.sort((a, b) => a - b)) {
     const inStep = (name: string): string => (name.endsWith(`_${step}`) ? name.slice(0, name.lastIndexOf("_")) : name);
     const text = policyText(strategy, `${node.name}_${step}`, states, cases, inStep);
-    if (!stepsOf.get(text)?.push(step)) stepsOf.set(text, [step]);
+    if (text && !stepsOf.get(text)?.push(step)) stepsOf.set(text, [step]);
   }
   const usual = Object.hasOwn(strategy, node.name)
     ? policyText(strategy, node.name, states, cases, (name) => name)
@@ -43,6 +46,7 @@ function decisionText(node: ModelNode, strategy: Strategy, states: StatesByNode,
   return [...(usual === undefined ? [] : [`${node.name}: ${usual}`]), ...exceptions].join(". ");
 }
 
+/** Is empty for a decision that is not reached. */
 function policyText(
   strategy: Strategy,
   name: string,
@@ -53,6 +57,7 @@ function policyText(
   const policy = policyOf(strategy, name);
   if (!policy || isController(policy)) return "a controller";
   if ("scores" in policy) return "a rule";
+  if (!isReached(policy, states, cases([name]))) return "";
   if (typeof policy.choose === "string") return policy.choose;
   const rule = ruleOf(policy, states, cases([name]));
   if (rule) return ruleLine(rule, spell(policy.observes[0]));

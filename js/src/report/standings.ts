@@ -1,7 +1,7 @@
 // One number for each strategy, throughout a report's lists.
 
 import { casesOf } from "../cases.js";
-import { statesByNode } from "../leaves.js";
+import { isReached, statesByNode } from "../leaves.js";
 import { isController, policyOf } from "../policy.js";
 import { NodeFinder } from "../steps.js";
 import type { Model, Strategy, Tree } from "../types.js";
@@ -41,10 +41,11 @@ function conduct(model: Model, strategy: Strategy): string {
     const policy = policyOf(strategy, decision);
     if (!policy || isController(policy) || "scores" in policy) return JSON.stringify(policy);
     const occurs = cases([decision]);
+    if (!isReached(policy, states, occurs)) return "";
     const write = (tree: Tree<string>, path: string[]): string => {
       if (typeof tree === "string") return JSON.stringify(tree);
       const name = policy.observes[path.length];
-      const seen = (states.get(name) ?? []).filter((state) => occurs([...path, state]));
+      const seen = (states.get(name) ?? []).filter((state) => Object.hasOwn(tree, state) && occurs([...path, state]));
       const branches = seen.map((state) => write(tree[state], [...path, state]));
       return new Set(branches).size === 1 ? branches[0] : `${JSON.stringify([name, seen])}(${branches})`;
     };
