@@ -69,3 +69,11 @@ test("a state is renamed in formulas, and only where it is that node's", () => {
   edits.setStates({ nodes: [a, b, pay] }, a, { states: ["z", "y"] });
   assert.equal(pay.formula, "(A == 'z') + (B != 'x') + ('z' == A)");
 });
+
+test("an arc back to a node from one whose condition names it is a cycle", () => {
+  const go = { name: "Go on", type: "decision", states: ["yes", "no"] };
+  const luck = { name: "Luck", type: "chance", states: ["good", "bad"], when: "[Go on] == 'yes'" };
+  assert.match(edits.arcProblem({ nodes: [go, luck] }, luck, go), /cycle/);
+  luck.when = "previous.[Go on] == 'yes'";
+  assert.equal(edits.arcProblem({ nodes: [go, luck] }, luck, go), undefined);
+});

@@ -6,7 +6,7 @@ import type { Shape } from "../../src/draw/shapes.js";
 import { shortened } from "../../src/draw/svg.js";
 import type { Arcs } from "./edits.js";
 import { labelOf, shapeFor } from "./places.js";
-import type { SketchNode } from "./sketch.js";
+import { conditionsOf, type SketchNode } from "./sketch.js";
 
 /** A node as it is shown. `lines` stand below it. */
 export interface Figure {
@@ -38,6 +38,10 @@ const MARGIN = { left: 12, top: 12, right: 70, bottom: 76 };
 const TIP = 12;
 /** How far the middle of an arc may stand off the straight line, in the order that is tried. */
 const BENDS = [0, -32, 32, -60, 60];
+
+/** A condition's arc goes when its text no longer names the node, so it cannot be removed here. */
+type Tie = Arcs | "when";
+const DASHES: Record<Tie, string> = { parents: "none", previous: "5 4", when: "1.5 3" };
 
 const Node = dia.Element.define(
   "Node",
@@ -99,7 +103,7 @@ const boxOf = ({ node, spot }: Figure): g.Rect => {
 };
 
 /** An arc bends around a node in its way, or it would seem to start there. One from the step before always bends. */
-function bendsOf(boxes: g.Rect[], from: number, to: number, arcs: Arcs): Spot[] {
+function bendsOf(boxes: g.Rect[], from: number, to: number, arcs: Tie): Spot[] {
   const [start, end] = [boxes[from].center(), boxes[to].center()];
   if (start.equals(end)) return [-14, 14].map((side) => ({ x: start.x + side, y: start.y - 32 }));
   const span = new g.Line(start, end).bbox().inflate(Math.max(...BENDS));
@@ -112,7 +116,7 @@ function bendsOf(boxes: g.Rect[], from: number, to: number, arcs: Arcs): Spot[] 
   return offset === 0 ? [] : [bendBy(offset).toJSON()];
 }
 
-function linkOf(boxes: g.Rect[], from: number, to: number, arcs: Arcs): dia.Cell.JSON {
+function linkOf(boxes: g.Rect[], from: number, to: number, arcs: Tie): dia.Cell.JSON {
   const vertices = bendsOf(boxes, from, to, arcs);
   return {
     type: "standard.Link",
@@ -123,7 +127,7 @@ function linkOf(boxes: g.Rect[], from: number, to: number, arcs: Arcs): dia.Cell
     target: { id: `n${to}`, selector: "body" },
     vertices,
     connector: { name: vertices.length > 0 ? "smooth" : "normal" },
-    attrs: { line: { stroke: "var(--soft)", strokeWidth: 1.4, strokeDasharray: arcs === "previous" ? "5 4" : "none" } },
+    attrs: { line: { stroke: "var(--soft)", strokeWidth: 1.4, strokeDasharray: DASHES[arcs] } },
   };
 }
 
@@ -173,10 +177,10 @@ export class Diagram {
     const indices = new Map(figures.map(({ node }, i) => [node.name, i]));
     const boxes = figures.map(boxOf);
     const links = figures.flatMap(({ node }, to) =>
-      (["parents", "previous"] as const).flatMap((arcs) =>
-        [...new Set(node[arcs])].flatMap((name) =>
-          indices.has(name) ? linkOf(boxes, indices.get(name) as number, to, arcs) : [],
-        ),
+      (["parents", "previous", "when"] as const).flatMap((arcs) =>
+        [
+          ...new Set(arcs === "when" ? conditionsOf(node).filter((name) => !node.parents?.includes(name)) : node[arcs]),
+        ].flatMap((name) => (indices.has(name) ? linkOf(boxes, indices.get(name) as number, to, arcs) : [])),
       ),
     );
     this.spots = figures.map(({ spot }) => spot);
@@ -257,7 +261,7 @@ export class Diagram {
       const [from, to, arcs] = view.model.get("ends") ?? [];
       const action = (): void => gestures.disconnect(from, to, arcs);
       paper.removeTools();
-      if (arcs)
+      if (arcs && arcs !== "when")
         view.addTools(new dia.ToolsView({ tools: [new linkTools.Remove({ distance: "50%", scale: 1.5, action })] }));
     });
     paper.on("blank:pointerdown", () => paper.removeTools());

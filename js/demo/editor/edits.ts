@@ -5,6 +5,7 @@ import { statesOf } from "../../src/expand/nodes.js";
 import { own } from "../../src/policy.js";
 import { renameStates } from "./names.js";
 import {
+  conditionsOf,
   type Fields,
   freshName,
   GATES,
@@ -54,7 +55,10 @@ export function removeNode(sketch: Sketch, node: SketchNode): void {
 export function arcProblem(sketch: Sketch, from: SketchNode, to: SketchNode): string | undefined {
   if (from.type === "utility") return `No arc can leave ${from.name}, which is a utility.`;
   const ancestors = new Set([from.name]);
-  for (const name of ancestors) for (const parent of nodeNamed(sketch, name)?.parents ?? []) ancestors.add(parent);
+  for (const name of ancestors) {
+    const node = nodeNamed(sketch, name);
+    for (const earlier of node ? [...(node.parents ?? []), ...conditionsOf(node)] : []) ancestors.add(earlier);
+  }
   if (!ancestors.has(to.name)) return undefined;
   const hint = from.repeats && to.repeats ? ` Tick ${from.name} under "In the step before" of ${to.name}.` : "";
   return `An arc from ${from.name} to ${to.name} would make a cycle.${hint}`;

@@ -4,7 +4,7 @@ import { layOut, type Spot } from "../../src/draw/layout.js";
 import { type Shape, shapeOf } from "../../src/draw/shapes.js";
 import { shortened } from "../../src/draw/svg.js";
 import { LimidError } from "../../src/error.js";
-import { isRecord, type SketchNode } from "./sketch.js";
+import { conditionsOf, isRecord, type SketchNode } from "./sketch.js";
 
 /** The room of a node and the figures below it. */
 const ROOM = { width: 150, height: 110, notes: 56 };
@@ -52,7 +52,11 @@ export function spotsOf(nodes: SketchNode[], width: number): Spot[] {
 
 /** Gives undefined for many nodes, and for arcs that are not sound yet. */
 function inColumns(nodes: SketchNode[]): Spot[] | undefined {
-  const drawn = nodes.map(({ name, type, parents = [] }) => ({ name, label: name, type, parents, known: [] }));
+  const names = new Set(nodes.map(({ name }) => name));
+  const drawn = nodes.map((node) => {
+    const parents = [...new Set([...(node.parents ?? []), ...conditionsOf(node).filter((name) => names.has(name))])];
+    return { name: node.name, label: node.name, type: node.type, parents, known: [] };
+  });
   if (nodes.length === 0 || nodes.length + drawn.flatMap(({ parents }) => parents).length > MOST_LAID_OUT)
     return undefined;
   const roomy = nodes.map(shapeFor).map((shape) => ({

@@ -2,6 +2,7 @@
 
 import stringify from "json-stringify-pretty-compact";
 import type { Entry } from "limid";
+import { wordsIn } from "../../src/asymmetry.js";
 import type { Kind } from "../../src/draw/shapes.js";
 
 export type Fields<T = unknown> = Record<string, T>;
@@ -108,6 +109,10 @@ export const textOf = (sketch: Sketch): string => `${stringify(sketch, { maxLeng
 
 export const nodeNamed = ({ nodes = [] }: Sketch, name: string): SketchNode | undefined =>
   nodes.find((node) => node.name === name);
+
+/** The names in a node's condition, within the step. Those that are nodes come before it, as its parents do. */
+export const conditionsOf = ({ when }: SketchNode): string[] =>
+  wordsIn(when).flatMap(({ name, isPrevious }) => (isPrevious ? [] : name));
 
 /** Sets or removes an entry, whatever its key, and keeps the order. A record that is left empty is undefined. */
 export function withEntry<T>(fields: Fields<T> | undefined, key: string, value: T | undefined): Fields<T> | undefined {
