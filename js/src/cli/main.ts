@@ -112,7 +112,7 @@ function report(error: unknown, invocation?: Invocation): number {
   }
   if (error instanceof LimidError) {
     const isUsage = error.code === "invalid_option";
-    const file = error.code === "invalid_strategy" ? invocation?.strategyFiles.strategy : invocation?.files[0];
+    const file = (error.code === "invalid_strategy" && invocation?.strategyFiles.strategy) || invocation?.files[0];
     say(isUsage ? error.message : `${file === "-" ? "standard input" : file}: ${error.message}`);
     return isUsage ? EXIT.badUsage : EXIT.badInput;
   }
