@@ -206,6 +206,56 @@ func TestAnEndlessFleetFollowsOneList(t *testing.T) {
 	}
 }
 
+// wearing has parts that wear in three stages, and a crew that renews one at a step. Where they are hidden, an alarm tells of each.
+func wearing(t *testing.T, parts int, isHidden bool, fields string) *model.Model {
+	t.Helper()
+	const part = `
+		{"name": "Wear#", "type": "chance", "repeats": true, "range": [0, 2], "first": "0", "previous": ["Wear#", "Work#", "Shock#"],
+			"formula": "if(previous.Work# == 1, 0, min(2, previous.Wear# + previous.Shock#))"},
+		{"name": "Shock#", "type": "chance", "repeats": true, "range": [0, 1], "table": [0.7, 0.3]},
+		{"name": "Alarm#", "type": "chance", "repeats": true, "range": [0, 1], "parents": ["Wear#"], "table": [0.9, 0.1, 0.5, 0.5, 0.1, 0.9]},
+		{"name": "Work#", "type": "decision", "repeats": true, "range": [0, 1], "parents": ["Seen#"], "uses": {"crew": [0, 1]}},
+		{"name": "Gain#", "type": "utility", "repeats": true, "parents": ["Wear#", "Work#"], "formula": "(3 + # / 4) * (2 - Wear#) - 2 * Work#"}`
+	seen, nodes := map[bool]string{false: "Wear", true: "Alarm"}[isHidden], make([]string, parts)
+	for i := range nodes {
+		nodes[i] = strings.NewReplacer("Seen", seen, "#", numbered("", i)).Replace(part)
+	}
+	m, err := decoded(t, `{`+fields+`, "resources": {"crew": {"atMost": 1}}, "nodes": [`+strings.Join(nodes, ",")+`]}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func TestASmallFleetIsProvenWithLittleWorkAndCanBeFixed(t *testing.T) {
+	for _, steps := range []string{`6`, `"forever"`} {
+		m := wearing(t, 3, false, `"recall": "limited", "discount": 0.9, "steps": `+steps)
+		s := solve(t, m, core.Options{WorkLimit: 1e7})
+		if again := solve(t, m, core.Options{WorkLimit: 1e7, Fixed: s.Strategy}); s.Status != core.Optimal || math.Abs(again.ExpectedUtility-s.ExpectedUtility) > 1e-9 {
+			t.Errorf("%s steps: %s at %v, and %v when fixed", steps, s.Status, s.ExpectedUtility, again.ExpectedUtility)
+		}
+	}
+}
+
+func TestAFewHiddenPartsWithNoEndAreSolvedTogether(t *testing.T) {
+	m := wearing(t, 2, true, `"recall": "full", "discount": 0.6, "steps": "forever"`)
+	s := solve(t, m, core.Options{WorkLimit: 3e8, Tolerance: 1e-4})
+	if s.StandardError > 0 || s.Gap > 1e-4*s.UpperBound || math.Abs(evaluate(t, m, s.Strategy, core.Options{}).ExpectedUtility-s.ExpectedUtility) > 1e-8 {
+		t.Errorf("%v ± %v under %v", s.ExpectedUtility, s.StandardError, s.UpperBound)
+	}
+	if b := bound(t, m, core.Options{WorkLimit: 1e7}); b.UpperBound < s.ExpectedUtility {
+		t.Errorf("the bound is %v, and %v is reached", b.UpperBound, s.ExpectedUtility)
+	}
+}
+
+func TestAnEndlessListHasTheGainsOfItsOwnStep(t *testing.T) {
+	s := solve(t, wearing(t, 15, false, `"recall": "limited", "discount": 0.6, "steps": "forever"`), core.Options{WorkLimit: 1e8})
+	// A worn part that is renewed gains 6 at the next step, and less at each later one.
+	if gain := slices.Max(s.Strategy["Work0"].Rule.Scores[0].Points); gain < 0.6*6-2 || gain > 0.6*6/(1-0.6)-2 {
+		t.Errorf("the gain is %v", gain)
+	}
+}
+
 func decoded(t *testing.T, text string) (*model.Model, error) {
 	t.Helper()
 	var tree any

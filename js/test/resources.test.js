@@ -53,6 +53,13 @@ for (const settings of [
   });
 }
 
+test("with no end, controllers that break a limit together are refused", async () => {
+  const model = bridges({ count: 2, crew: 1, steps: "forever" });
+  const busy = (name) => ({ after: { previous: name }, reads: [], observes: [], choose: ["rebuild"] });
+  const strategy = { Work0: busy("Work0"), Work1: busy("Work1") };
+  await assert.rejects(evaluate({ ...model, discount: 0.8 }, strategy), { code: "invalid_strategy", message: /limit/ });
+});
+
 test("the price of a crew is about what one more gains", async () => {
   const [usual, more] = await Promise.all(
     [3, 4].map((crew) => solve(bridges({ count: 24, crew }), { workLimit: 3e8 })),

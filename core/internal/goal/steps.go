@@ -58,7 +58,7 @@ func (c *call) distributionOf(s model.Strategy, work int64, seed uint64) (risk a
 func (c *call) solve(m *plan.Model, o query.Options, wantsBound bool) (*query.Solution, error) {
 	by := solver.Find
 	if wantsBound {
-		by = solver.Solve
+		by = solver.Optimize
 	}
 	s, err := c.Solve(by, m, o)
 	if err != nil {

@@ -37,7 +37,7 @@ func (p *Process) embedded(given model.Strategy) (diagram.Strategy, error) {
 		case policy.Controller != nil:
 			named[name] = policy
 		case !isTaken:
-			own, err := p.unnamed(decision, policy)
+			own, err := p.unnamedInTurn(decision, policy)
 			if err != nil {
 				return nil, err
 			}
@@ -47,7 +47,14 @@ func (p *Process) embedded(given model.Strategy) (diagram.Strategy, error) {
 			strategy[decision] = own
 		}
 	}
-	return strategy, p.controllers(named, strategy)
+	err := p.controllers(named, strategy)
+	for _, decision := range p.decisions {
+		if _, isTaken := p.Known[decision]; err == nil && !isTaken && p.GroupOf(decision) != nil && strategy[decision].Controller != nil {
+			c := strategy[decision].Controller
+			err = p.checkAllowed(decision, diagram.Choosing(byNode(c.Observes, c.Actions), c.Actions), p.allowed[decision])
+		}
+	}
+	return strategy, err
 }
 
 // embed has a decision allow only what a policy does.

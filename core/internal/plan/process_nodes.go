@@ -267,7 +267,9 @@ func (m *Model) relative(name string, given model.Policy) (model.Policy, error) 
 	if isTable && step != model.EveryStep {
 		given, isTable = m.AtEveryStep(given, step)
 	}
-	if !isTable {
+	if given.Rule != nil && given.Rule.Quota != nil {
+		return given, unsuited(model.InvalidStrategy, "strategy["+model.Quote(name)+"]", `%s follows a priority list, which this function cannot take in a model with no end. Give "steps" a number.`, model.Label(name))
+	} else if !isTable {
 		return given, unsuited(model.InvalidStrategy, "strategy["+model.Quote(name)+"]", "%s: in an endless model, a policy must be a controller, or a table that looks back at most one step.", model.Label(name))
 	}
 	return given, nil

@@ -81,15 +81,20 @@ func (p *Process) policiesAt(segment process.Segment, step int, given model.Stra
 	return names, policies
 }
 
+// unnamedInTurn also holds a member of a group to what those before it leave, which is all that a process knows of the limits.
+func (p *Process) unnamedInTurn(decision factor.Var, policy model.Policy) (diagram.Policy, error) {
+	own, err := p.unnamed(decision, policy)
+	if err == nil && p.GroupOf(decision) != nil {
+		err = p.checkAllowed(decision, own, p.allowed[decision])
+	}
+	return own, err
+}
+
 // choose checks a policy, and finds the entries that it takes.
 func (p *Process) choose(l *process.Layer, name string, policy model.Policy) ([]int32, error) {
 	decision := p.vars[l.Node]
 	policy, _ = p.AtStep(policy, p.stepOf(decision))
-	own, err := p.unnamed(decision, policy)
-	if err == nil && p.GroupOf(decision) != nil {
-		// A process knows the limits only as what each member is allowed after those before it.
-		err = p.checkAllowed(decision, own, p.allowed[decision])
-	}
+	own, err := p.unnamedInTurn(decision, policy)
 	for _, v := range own.Choices.Scope {
 		if err == nil && !p.Sees(decision, v) {
 			err = p.unseen(decision, v)

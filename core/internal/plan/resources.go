@@ -269,6 +269,10 @@ func (p *Problem) Competing() (d *diagram.Diagram, groups []diagram.Group, err e
 				}
 			}
 		}
+		// Fixing has checked a group that follows given policies, and knows that they do not all use their most at once.
+		if own.Members == nil && p.fixed != nil {
+			continue
+		}
 		for r, limit := range g.Limits {
 			if !quota.Within(needed[r], limit) {
 				message := lean.Sprintf("With the actions that are taken or fixed, %s and the others may need %g of %s, and the limit is %g. Take or fix actions that use less.",

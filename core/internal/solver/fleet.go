@@ -2,11 +2,13 @@ package solver
 
 import (
 	"cmp"
+	"errors"
 	"math"
 
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
 	"limid/core/internal/method/price"
+	"limid/core/internal/plan"
 	"limid/core/internal/record"
 	"limid/core/internal/sample"
 	"limid/core/internal/schedule"
@@ -18,36 +20,71 @@ import (
 const pricedShare = 0.3
 
 // solveFleet solves a model with resources by prices, and where its groups are small also as any other model. The goal is Best or Ceiling.
-func (c *Call) solveFleet(goal schedule.Goal, valueOnly bool, asAnyOther func() (*query.Solution, error)) (*query.Solution, error) {
+func (c *Call) solveFleet(goal schedule.Goal, w wish, asAnyOther func() (*query.Solution, error)) (*query.Solution, error) {
 	const longNodes = 20_000
 	suits, isTiny := c.Ties(c.Options.Fixed)
 	isAuto := c.Options.Method == query.Auto
 	switch {
 	case !suits && !isAuto:
 		return nil, c.TooManyShare(`The method "` + string(c.Options.Method) + `"`)
-	case valueOnly && !isAuto, isTiny && (valueOnly || !c.IsEndless() && c.WholeSize().Nodes > longNodes):
+	case w.valueOnly && !isAuto, isTiny && !c.IsEndless() && (w.valueOnly || c.WholeSize().Nodes > longNodes):
 		return asAnyOther()
+	case isTiny && isAuto && c.seesState():
+		return c.solveSmallFleet(w, asAnyOther)
 	}
-	// An exact strategy grows with the joint states, and a process with no end cannot be stopped while it is built.
-	isRival := suits && (isTiny || !isAuto || !c.IsEndless() && c.HasFewActions())
+	// The other methods work on the joint states. With no end they are worth their share only for a few small parts.
+	isSmall := isTiny || c.HasFewActions()
+	if c.IsEndless() {
+		isSmall = isTiny && c.HasFewActions()
+	}
+	isRival := suits && (isSmall || !isAuto)
 	pricing := *c
 	if isRival {
 		pricing.Budget, pricing.Options.OnProgress = c.Budget.Share(pricedShare), nil
 	}
-	priced, usage, err := pricing.solveByPrices(goal, isRival)
+	priced, usage, err := pricing.solveByPrices(goal, isRival, w.usage)
 	s := priced
 	if suits && err != nil || isRival && !(isAuto && (s.Status == query.Optimal || c.isCloseEnough(s.ExpectedUtility, s.UpperBound))) {
+		unpriced := err
 		if s, err = asAnyOther(); priced != nil && isAuto && err == nil {
 			s = better(s, priced)
 		} else if priced != nil && isAuto {
 			s, err = priced, nil
 			s.StoppedBy = cmp.Or(query.Stop(c.Budget.Stopped()), s.StoppedBy)
+		} else if isTooLarge(err) && isTooLarge(unpriced) {
+			// Prices come far nearer to fitting than the joint states do.
+			err = unpriced
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	if priced != nil && !valueOnly {
+	if priced != nil && w.usage {
+		s.Resources = usage(s.Strategy)
+	}
+	s.Stats.Work, s.Stats.PeakMemory, s.Stats.Elapsed = c.Budget.Total(), c.Budget.Peak(), c.Budget.Elapsed()
+	return s, nil
+}
+
+func isTooLarge(err error) bool {
+	failure, is := errors.AsType[*model.Error](err)
+	return is && failure.Code == model.TooLarge
+}
+
+// seesState reports whether the model is a process whose open decisions see its state.
+func (c *Call) seesState() bool {
+	return c.RequireValues() == nil && c.tryProcess(plan.Request{Fixed: c.Options.Fixed, Other: c.Options.Start}, func(*plan.Process) error { return nil }, c.building()) == nil
+}
+
+// solveSmallFleet gives the work to the exact solve first. Prices then say only what the resources are worth.
+func (c *Call) solveSmallFleet(w wish, asAnyOther func() (*query.Solution, error)) (*query.Solution, error) {
+	pricing := *c
+	s, err := asAnyOther()
+	if err != nil || !w.usage {
+		return s, err
+	}
+	pricing.Budget, pricing.Options.OnProgress = c.Budget.Share(pricedShare), nil
+	if _, usage, err := pricing.solveByPrices(schedule.Ceiling, true, true); err == nil {
 		s.Resources = usage(s.Strategy)
 	}
 	s.Stats.Work, s.Stats.PeakMemory, s.Stats.Elapsed = c.Budget.Total(), c.Budget.Peak(), c.Budget.Elapsed()
@@ -68,7 +105,7 @@ func better(s, rival *query.Solution) *query.Solution {
 }
 
 // solveByPrices also gives a function for what a strategy uses.
-func (c *Call) solveByPrices(goal schedule.Goal, isFirst bool) (s *query.Solution, usage func(model.Strategy) map[string]query.Usage, err error) {
+func (c *Call) solveByPrices(goal schedule.Goal, hasRival, wantsWorths bool) (s *query.Solution, usage func(model.Strategy) map[string]query.Usage, err error) {
 	written, fixed, given, tail := c.Model, c.Options.Fixed, c.Completed(c.Options.Start), tail{}
 	if c.IsEndless() {
 		c, tail, err = c.toHorizon()
@@ -85,7 +122,7 @@ func (c *Call) solveByPrices(goal schedule.Goal, isFirst bool) (s *query.Solutio
 	if err != nil {
 		return nil, nil, err
 	}
-	f := &price.Fleet{Allowed: p.OwnAllowed}
+	f := &price.Fleet{Allowed: p.OwnAllowed, WantsWorths: wantsWorths}
 	if f.Diagram, f.Groups, err = p.Competing(); err != nil {
 		return nil, nil, err
 	}
@@ -94,7 +131,7 @@ func (c *Call) solveByPrices(goal schedule.Goal, isFirst bool) (s *query.Solutio
 		f.Recalls = func(decision, _, v factor.Var) bool { return p.Sees(decision, v) }
 	}
 	job, start := c.job(), record.Claim{Value: math.Inf(-1), Bound: math.Inf(1)}
-	if f.Played, job.Goal = f.Diagram, goal; isFirst {
+	if f.Played, job.Goal = f.Diagram, goal; hasRival {
 		job = job.Sharing(pricedShare)
 	}
 	if report := job.Progress; report != nil {
@@ -109,7 +146,8 @@ func (c *Call) solveByPrices(goal schedule.Goal, isFirst bool) (s *query.Solutio
 			named := []model.Strategy{p.Named(s)}
 			if written.IsEndless() {
 				// The first steps suit the state at the start, and those in the middle the long run.
-				named = []model.Strategy{stationary(named[0], c.Written.Steps/2), stationary(named[0], 2)}
+				even := c.undiscounted(named[0])
+				named = []model.Strategy{stationary(even, c.Written.Steps/2), stationary(even, 2)}
 			}
 			for _, each := range named {
 				if _, own, err := c.Playing(each, c.Budget); err == nil {

@@ -17,13 +17,14 @@ import (
 	"limid/core/query"
 )
 
+// loopBuildingShare is that of the work for building a loop, where another method can take the model too.
+const loopBuildingShare = 0.15
+
 // solveHidden solves a model with steps whose decisions do not see its state, as a loop. It takes the error that says so,
 // for an endless model with no discount. Unless the model is endless, it may give no solution, or one that is not final.
 func (c *Call) solveHidden(undiscounted error) (s *query.Solution, isFinal bool, err error) {
 	o, request, before := c.Options, plan.Request{Fixed: c.Options.Fixed, HasHiddenState: true}, c.Budget.Spent()
 	switch {
-	case c.Groups != nil:
-		err = &model.Error{Code: model.InvalidModel, Path: "steps", Message: `An endless model with resources and hidden state is solved only by prices, which need a "discount" below 1 and the method "auto" (steps).`}
 	case c.Written.Average:
 		err = undiscounted
 	case c.Recall == "":
@@ -31,10 +32,15 @@ func (c *Call) solveHidden(undiscounted error) (s *query.Solution, isFinal bool,
 	case o.Method == query.Exact:
 		err = InvalidOption("method", `The method "exact" might never end on an endless model with hidden state. Use "auto", with a tolerance or a limit (method).`)
 	case c.IsEndless():
+		building := c.building()
+		if c.Groups != nil {
+			// Prices have given an answer, and the joint states of hidden parts soon grow too many.
+			building = c.effort(loopBuildingShare)
+		}
 		err = c.tryProcess(request, func(p *plan.Process) (err error) {
-			s, err = c.solveEndless(p, undiscounted)
+			s, err = c.solveEndless(p, undiscounted, building)
 			return err
-		}, c.building())
+		}, building)
 	case c.Written.Steps >= leastLongSteps || o.MaxNodes > 0 && c.Written.Steps > model.LeastSpan:
 		s, isFinal = c.solveLong(request)
 		c.looping = c.Budget.Spent() - before
@@ -70,7 +76,7 @@ func recurringDiscount(problem mdp.Problem) (discount float64, isStationary bool
 // leastDiscount stands in for 0, so that every action still leads somewhere.
 const leastDiscount = 1e-100
 
-func (c *Call) solveEndless(p *plan.Process, undiscounted error) (*query.Solution, error) {
+func (c *Call) solveEndless(p *plan.Process, undiscounted error, building *budget.Budget) (*query.Solution, error) {
 	problem := ProblemOf(p, nil)
 	discount, isStationary := recurringDiscount(problem)
 	if !isStationary {
@@ -82,7 +88,7 @@ func (c *Call) solveEndless(p *plan.Process, undiscounted error) (*query.Solutio
 		discount, _ = problem.Discount()
 		discount = min(discount, 1-1e-9)
 	}
-	l, err := p.Loop(problem.Operators(discount), max(discount, leastDiscount), c.building())
+	l, err := p.Loop(problem.Operators(discount), max(discount, leastDiscount), building)
 	if err != nil {
 		return nil, err
 	}
@@ -160,7 +166,7 @@ func (c *Call) loopShare(p *plan.Process, left float64) float64 {
 // solveLong plays the best strategy for a model's loop through its steps. It gives nil where the loop is too wide.
 func (c *Call) solveLong(request plan.Request) (s *query.Solution, isFinal bool) {
 	steps, mustLoop, bound := c.Written.Steps, c.WholeBytes() > c.Budget.Room(), math.Inf(1)
-	building := c.effort(0.15)
+	building := c.effort(loopBuildingShare)
 	if mustLoop {
 		building = c.Budget.Unstoppable()
 	}

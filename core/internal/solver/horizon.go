@@ -4,9 +4,11 @@ import (
 	"math"
 	"slices"
 
+	"limid/core/internal/plan"
 	"limid/core/internal/record"
 	"limid/core/model"
 	"limid/core/query"
+	"limid/internal/lean"
 )
 
 // A tail is the least and the most that the steps beyond a horizon can add.
@@ -20,15 +22,42 @@ func (t tail) added(c record.Claim) record.Claim {
 	return c
 }
 
-// toHorizon is the call, entered, for an endless model that stops where its discount leaves next to nothing.
-func (c *Call) toHorizon() (*Call, tail, error) {
-	const negligible, small, affordableNodes = 1e-5, 1e-3, 40_000
-	discount, t := 0.0, tail{}
+func (c *Call) mildestDiscount() (discount float64) {
 	for i := range c.Written.Nodes {
 		if n := &c.Written.Nodes[i]; n.Type == model.Utility && n.Repeats {
 			discount = max(discount, c.Written.DiscountOf(n))
 		}
 	}
+	return discount
+}
+
+// undiscounted has the gains of each step's priority list as they count at that step, so that any step's list can serve at the others.
+func (c *Call) undiscounted(s model.Strategy) model.Strategy {
+	discount := c.mildestDiscount()
+	for name, policy := range s {
+		at, _ := c.Locate(name)
+		weight := math.Pow(discount, float64(at.Step))
+		if policy.Rule == nil || policy.Rule.Quota == nil || at.Step <= 0 || weight < leastDiscount {
+			continue
+		}
+		rule := *policy.Rule
+		rule.Scores = slices.Clone(rule.Scores)
+		for k, score := range rule.Scores {
+			rule.Scores[k].Points = make([]float64, len(score.Points))
+			for cell, points := range score.Points {
+				rule.Scores[k].Points[cell] = lean.Rounded(min(points/weight, math.MaxFloat64/2), 4)
+			}
+		}
+		policy.Rule = &rule
+		s[name] = policy
+	}
+	return s
+}
+
+// toHorizon is the call, entered, for an endless model that stops where its discount leaves next to nothing.
+func (c *Call) toHorizon() (*Call, tail, error) {
+	const negligible, small, affordableNodes = 1e-5, 1e-3, 40_000
+	discount, t := c.mildestDiscount(), tail{}
 	if discount == 1 {
 		return nil, t, &model.Error{Code: model.InvalidModel, Path: "discount", Message: `With no end, a priority list over the resources needs a "discount" below 1. Give it one, or give "steps" a number (discount).`}
 	}
@@ -40,7 +69,10 @@ func (c *Call) toHorizon() (*Call, tail, error) {
 		return nil, t, err
 	}
 	finite := &Call{Problem: m.Open(c.OwnFindings()), Options: c.Options, Budget: c.Budget}
-	if err = finite.Enter(); err != nil {
+	if bytes := m.WholeBytes(); bytes > c.Budget.Room() {
+		what := lean.Sprintf("With no end, a priority list is worked out for the %d steps that count under this discount. That", source.Steps)
+		return nil, t, plan.TooLarge(what, bytes, c.Budget, "Raise memoryLimit, or lower the discount.")
+	} else if err = finite.Enter(); err != nil {
 		return nil, t, err
 	}
 	for i := range finite.Written.Nodes {

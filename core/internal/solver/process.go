@@ -51,7 +51,7 @@ func (c *Call) tryProcess(r plan.Request, use func(*plan.Process) error, b *budg
 func (c *Call) fallBack(err error, r plan.Request, use func(*plan.Process) error) (done bool, _ error) {
 	if err != nil && !c.IsEndless() {
 		whole := c.Enter()
-		if failure, is := errors.AsType[*model.Error](whole); !is || failure.Code != model.TooLarge {
+		if !isTooLarge(whole) {
 			return whole != nil, whole
 		}
 		if errors.Is(err, process.ErrTooWide) {

@@ -19,28 +19,36 @@ import (
 
 // Solve finds a strategy, its expected utility and a bound on every other strategy's.
 func Solve(ctx context.Context, m *plan.Model, o query.Options) (*query.Solution, error) {
-	return solve(ctx, m, o, false, false)
+	return solve(ctx, m, o, wish{usage: true})
+}
+
+// Optimize is Solve without the price and the use of each resource, which can take far longer than a small model's optimum.
+func Optimize(ctx context.Context, m *plan.Model, o query.Options) (*query.Solution, error) {
+	return solve(ctx, m, o, wish{})
 }
 
 // Worth is Solve without the strategy, which is often most of the work.
 func Worth(ctx context.Context, m *plan.Model, o query.Options) (*query.Solution, error) {
-	return solve(ctx, m, o, true, false)
+	return solve(ctx, m, o, wish{valueOnly: true})
 }
 
 // Find is Solve with little of the work spent on the bound.
 func Find(ctx context.Context, m *plan.Model, o query.Options) (*query.Solution, error) {
-	return solve(ctx, m, o, false, true)
+	return solve(ctx, m, o, wish{strategyFirst: true})
 }
 
-func solve(ctx context.Context, m *plan.Model, o query.Options, valueOnly, strategyFirst bool) (*query.Solution, error) {
+// A wish says which parts of a solution the caller needs.
+type wish struct{ valueOnly, strategyFirst, usage bool }
+
+func solve(ctx context.Context, m *plan.Model, o query.Options, w wish) (*query.Solution, error) {
 	c, err := Open(ctx, m, o, SolveMethods...)
 	if err != nil {
 		return nil, err
 	}
 	if m.Groups != nil {
-		return c.solveFleet(schedule.Best, valueOnly, func() (*query.Solution, error) { return c.solve(ctx, valueOnly, strategyFirst) })
+		return c.solveFleet(schedule.Best, w, func() (*query.Solution, error) { return c.solve(ctx, w.valueOnly, w.strategyFirst) })
 	}
-	return c.solve(ctx, valueOnly, strategyFirst)
+	return c.solve(ctx, w.valueOnly, w.strategyFirst)
 }
 
 func (c *Call) solve(ctx context.Context, valueOnly, strategyFirst bool) (*query.Solution, error) {

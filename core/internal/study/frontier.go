@@ -231,7 +231,7 @@ func (f *frontier) solveBetween(gap [2]*vertex, work int64) error {
 	// Only a long solve has time for a bound. Each has a seed of its own, so that a repeat searches elsewhere.
 	by := solver.Find
 	if o.Seed += uint64(f.solves); f.tried[gap].work > 0 && work > query.DefaultWork/2 {
-		by = solver.Solve
+		by = solver.Optimize
 	}
 	if f.solves++; !goal.IsPlain(o) {
 		by = goal.Solve

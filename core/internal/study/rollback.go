@@ -33,7 +33,7 @@ func Rollback(ctx context.Context, m *plan.Model, o query.RollbackOptions) (*que
 	}
 	result := &query.DecisionTree{StoppedBy: query.ByProof}
 	if o.Strategy == nil {
-		solution, err := s.solve(solver.Solve, s.Model, 0.6)
+		solution, err := s.solve(solver.Optimize, s.Model, 0.6)
 		if err != nil {
 			return nil, err
 		}

@@ -62,7 +62,7 @@ func (v *survey) search(slice query.Slice, parts []query.Part) error {
 	if err != nil {
 		return err
 	}
-	base, err := v.solve(solver.Solve, v.unlessConstrained(start), max(0.05, 2*float64(searching)/float64(whole+1)))
+	base, err := v.solve(solver.Optimize, v.unlessConstrained(start), max(0.05, 2*float64(searching)/float64(whole+1)))
 	if err != nil {
 		return err
 	}
@@ -141,7 +141,7 @@ func (h *hunt) average(training *stack, base *query.Solution) (*query.Solution, 
 		return nil, err
 	}
 	const leastShare = 0.1
-	return h.solveFrom(base.Strategy, solver.Solve, p.Model, max(1-afterAverage/h.left(), leastShare))
+	return h.solveFrom(base.Strategy, solver.Optimize, p.Model, max(1-afterAverage/h.left(), leastShare))
 }
 
 // prepareValues picks the cheaper way to value strategies like a given one, and the number of draws that the limits allow. In a stack, one costs stackWork.
@@ -195,7 +195,7 @@ func (h *hunt) begin(solution *query.Solution) error {
 				own.AtLeast = &limit
 			}
 		}
-		solution, err = h.solveFrom(nil, solver.Solve, h.Model, share)
+		solution, err = h.solveFrom(nil, solver.Optimize, h.Model, share)
 		if h.cancelled(err) {
 			return err
 		} else if err != nil || len(misses) == tries {
@@ -255,7 +255,7 @@ func (h *hunt) challenge(m *plan.Model, draw int, worth func(*contender) float64
 	}
 	if given := h.Options.Constraints; err == nil && (!h.isQuick || isNew()) {
 		h.Options.Constraints = h.constraintsAt(draw, leader)
-		solution, err = h.solveFrom(leader.strategy, solver.Solve, m, share)
+		solution, err = h.solveFrom(leader.strategy, solver.Optimize, m, share)
 		h.Options.Constraints = given
 	}
 	if isInfeasible(err) {

@@ -106,7 +106,7 @@ func (s *study) solutionAt(e entry, value, share float64) (optimum, error) {
 	if err != nil {
 		return optimum{}, err
 	}
-	solution, err := s.solve(solver.Solve, m, share)
+	solution, err := s.solve(solver.Optimize, m, share)
 	if failure, is := errors.AsType[*model.Error](err); is && failure.Code == model.ImpossibleEvidence && (value >= 0 && value < inside || value <= 1 && value > 1-inside) {
 		return s.solutionAt(e, min(max(value, inside), 1-inside), share)
 	}

@@ -31,7 +31,7 @@ func Tornado(ctx context.Context, m *plan.Model, o query.TornadoOptions) (*query
 	if err != nil {
 		return nil, err
 	}
-	base, err := s.solve(solver.Solve, s.Model, 0.25)
+	base, err := s.solve(solver.Optimize, s.Model, 0.25)
 	if err != nil {
 		return nil, err
 	}

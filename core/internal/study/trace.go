@@ -26,7 +26,7 @@ func Trace(ctx context.Context, m *plan.Model, o query.TraceOptions) (*query.Cou
 		return nil, err
 	}
 	if course.Strategy, course.StoppedBy = o.Strategy, query.ByProof; o.Strategy == nil {
-		solution, err := s.solve(solver.Solve, s.Model, 0.9)
+		solution, err := s.solve(solver.Optimize, s.Model, 0.9)
 		if err != nil {
 			return nil, err
 		}

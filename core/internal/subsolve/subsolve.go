@@ -19,7 +19,7 @@ type Series struct {
 	Solving *budget.Budget
 }
 
-// A Solver is solver.Solve, solver.Find or solver.Worth, or the like.
+// A Solver is solver.Optimize, solver.Find or solver.Worth, or the like.
 type Solver func(context.Context, *plan.Model, query.Options) (*query.Solution, error)
 
 // WithEffort gives options that have no limit the work of some plain solves, for all the steps together.

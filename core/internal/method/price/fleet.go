@@ -28,6 +28,8 @@ type Fleet struct {
 	Played *diagram.Diagram
 	// Restrict, if set, gives the strategies to try in place of one that the caller cannot take as it is.
 	Restrict func(diagram.Strategy) []diagram.Strategy
+	// WantsWorths asks Solve what the resources are worth.
+	WantsWorths bool
 	// IsObserved is set by Solve where the parts are independent and see all of their states, so that Tighten has nothing to add.
 	IsObserved bool
 

@@ -40,8 +40,8 @@ func (f *Fleet) newSearch(r *record.Record, b *budget.Budget) *search {
 	return s
 }
 
-// Solve caps a record, and may suggest a strategy. With that it estimates what one more unit of each resource in every group would gain.
-func (f *Fleet) Solve(r *record.Record, wantsStrategy bool, seed uint64, b *budget.Budget) map[string]float64 {
+// Solve caps a record, and may suggest a strategy. With WantsWorths it estimates what one more unit of each resource in every group would gain.
+func (f *Fleet) Solve(r *record.Record, wantsStrategy bool, seed uint64, b *budget.Budget) (worths map[string]float64) {
 	s := f.newSearch(r, b)
 	t := s.tie(false)
 	d := t.newDual(bounding, b)
@@ -56,13 +56,13 @@ func (f *Fleet) Solve(r *record.Record, wantsStrategy bool, seed uint64, b *budg
 		d.Budget = b.Share(0.5)
 	}
 	s.cool(d, hottest, stages, func() { cooled = append(cooled, slices.Clone(d.prices)) })
-	if !wantsStrategy {
-		return nil
+	if f.WantsWorths {
+		d.Budget = b.Share(0.2)
+		worths = s.worths(d)
 	}
-	d.Budget = b.Share(0.2)
-	worths := s.worths(d)
-	d.Budget = b
-	s.act(t, d, cooled, seed)
+	if d.Budget = b; wantsStrategy {
+		s.act(t, d, cooled, seed)
+	}
 	return worths
 }
 
@@ -223,10 +223,14 @@ func (c *contest) try(d *dual) {
 
 // respond tries the policies of hidden parts as they cool. It reports whether more may follow.
 func (c *contest) respond(t *tying, purpose purpose, start []float64, b *budget.Budget) bool {
-	const rounds, mostSteps = 4, 60
+	const rounds, earlySteps, mostSteps = 4, 4, 60
 	if d := t.newDual(purpose, b); d != nil {
 		defer d.Release(0)
 		copy(d.prices, start)
+		// The iteration may drift to policies that take turns from step to step, which no policy for all steps can follow.
+		if c.Restrict != nil && d.respond(hottest, hottest, earlySteps) {
+			c.try(d)
+		}
 		for round, temperature, more := 0, hottest, true; round < rounds && more; round, temperature = round+1, temperature*cooling {
 			more = d.respond(temperature, temperature*cooling, int(min(max(b.Left()/int64(2*(rounds-round))/(5*d.work+1), 2), mostSteps)))
 			// Where a part guesses its neighbours, sharp guesses mislead it, and an early round may be the best.
