@@ -346,10 +346,13 @@ func (m *Model) addAllowed(family factor.Scope, flags []bool, masks map[*bool]ma
 
 // centred takes a constant out of a utility whose differences would drown in it.
 func centred(u *factor.Table) []*factor.Table {
-	low, high := slices.Min(u.Values), slices.Max(u.Values)
-	nearest := min(max(0, low), high)
-	if len(u.Scope) == 0 || max(nearest, -nearest) <= 100*(high-low) {
-		return []*factor.Table{u}
+	low, high, nearest := u.Values[0], u.Values[0], 0.0
+	for _, value := range u.Values {
+		low, high = min(low, value), max(high, value)
+		// The span only grows and its distance from 0 only shrinks, so most tables are settled by their first few cells.
+		if nearest = min(max(0, low), high); len(u.Scope) == 0 || max(nearest, -nearest) <= 100*(high-low) {
+			return []*factor.Table{u}
+		}
 	}
 	return []*factor.Table{factor.Map(u, func(value float64) float64 { return value - nearest }), factor.Constant(nearest)}
 }
