@@ -234,6 +234,10 @@ func TestASmallFleetIsProvenWithLittleWorkAndCanBeFixed(t *testing.T) {
 		if again := solve(t, m, core.Options{WorkLimit: 1e7, Fixed: s.Strategy}); s.Status != core.Optimal || math.Abs(again.ExpectedUtility-s.ExpectedUtility) > 1e-9 {
 			t.Errorf("%s steps: %s at %v, and %v when fixed", steps, s.Status, s.ExpectedUtility, again.ExpectedUtility)
 		}
+		m.Resources[0].AtMost++
+		if gain := solve(t, m, core.Options{}).ExpectedUtility - s.ExpectedUtility; gain <= 0 || math.Abs(s.Resources["crew"].Price-gain) > 1e-9 {
+			t.Errorf("%s steps: one more gains %v, and the result has %v", steps, gain, s.Resources)
+		}
 	}
 }
 

@@ -217,8 +217,8 @@ func (p *Problem) MayDeviate(decision factor.Var, strategy diagram.Strategy) boo
 	return g == nil || p.isTied && !slices.ContainsFunc(p.varsOf(g.Members), func(v factor.Var) bool { return !p.keepsTie(v, strategy) })
 }
 
-// Lasting compiles the model with another number of steps, at the same values and weights.
-func (m *Model) Lasting(source *model.Model) (*Model, error) {
+// Altered compiles the model with other steps or limits, at the same values and weights.
+func (m *Model) Altered(source *model.Model) (*Model, error) {
 	checked, err := m.Like(source)
 	if err != nil {
 		return nil, err

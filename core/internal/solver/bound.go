@@ -28,7 +28,7 @@ func Bound(ctx context.Context, m *plan.Model, o query.Options) (*query.Ceiling,
 	if m.Groups == nil {
 		return c.bound(ctx)
 	}
-	s, err := c.solveFleet(schedule.Ceiling, wish{valueOnly: true}, func() (*query.Solution, error) {
+	s, err := c.solveFleet(ctx, schedule.Ceiling, wish{valueOnly: true}, func() (*query.Solution, error) {
 		found, err := c.bound(ctx)
 		if err != nil {
 			return nil, err

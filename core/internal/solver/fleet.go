@@ -2,8 +2,10 @@ package solver
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
@@ -20,8 +22,8 @@ import (
 const pricedShare = 0.3
 
 // solveFleet solves a model with resources by prices, and where its groups are small also as any other model. The goal is Best or Ceiling.
-func (c *Call) solveFleet(goal schedule.Goal, w wish, asAnyOther func() (*query.Solution, error)) (*query.Solution, error) {
-	const longNodes = 20_000
+func (c *Call) solveFleet(ctx context.Context, goal schedule.Goal, w wish, asAnyOther func() (*query.Solution, error)) (*query.Solution, error) {
+	const longNodes, fewResources = 20_000, 4
 	suits, isTiny := c.Ties(c.Options.Fixed)
 	isAuto := c.Options.Method == query.Auto
 	switch {
@@ -29,8 +31,8 @@ func (c *Call) solveFleet(goal schedule.Goal, w wish, asAnyOther func() (*query.
 		return nil, c.TooManyShare(`The method "` + string(c.Options.Method) + `"`)
 	case w.valueOnly && !isAuto, isTiny && !c.IsEndless() && (w.valueOnly || c.WholeSize().Nodes > longNodes):
 		return asAnyOther()
-	case isTiny && isAuto && c.seesState():
-		return c.solveSmallFleet(w, asAnyOther)
+	case isTiny && isAuto && (!w.usage || len(c.Source.Resources) <= fewResources) && c.seesState():
+		return c.solveSmallFleet(ctx, w, asAnyOther)
 	}
 	// The other methods work on the joint states. With no end they are worth their share only for a few small parts.
 	isSmall := isTiny || c.HasFewActions()
@@ -76,16 +78,37 @@ func (c *Call) seesState() bool {
 	return c.RequireValues() == nil && c.tryProcess(plan.Request{Fixed: c.Options.Fixed, Other: c.Options.Start}, func(*plan.Process) error { return nil }, c.building()) == nil
 }
 
-// solveSmallFleet gives the work to the exact solve first. Prices then say only what the resources are worth.
-func (c *Call) solveSmallFleet(w wish, asAnyOther func() (*query.Solution, error)) (*query.Solution, error) {
-	pricing := *c
+// solveSmallFleet needs no prices: what one more unit of a resource gains is found by solving again.
+func (c *Call) solveSmallFleet(ctx context.Context, w wish, asAnyOther func() (*query.Solution, error)) (*query.Solution, error) {
+	const usageSteps = 200
+	written := *c
 	s, err := asAnyOther()
 	if err != nil || !w.usage {
 		return s, err
 	}
-	pricing.Budget, pricing.Options.OnProgress = c.Budget.Share(pricedShare), nil
-	if _, usage, err := pricing.solveByPrices(schedule.Ceiling, true, true); err == nil {
-		s.Resources = usage(s.Strategy)
+	gains := map[string]float64{}
+	for k := 0; k < len(written.Source.Resources) && c.Budget.Stopped() == ""; k++ {
+		source := *written.Source
+		source.Resources = slices.Clone(source.Resources)
+		r := &source.Resources[k]
+		if r.AtMost++; r.Expression != "" {
+			r.Expression = "(" + r.Expression + ") + 1"
+		}
+		if more, err := written.variant(&source); err == nil {
+			more.Options.OnProgress = nil
+			if best, _, err := more.solveProcess(ctx); best != nil && err == nil {
+				gains[r.Name] = max(best.ExpectedUtility-s.ExpectedUtility, 0)
+			}
+		}
+	}
+	played := &written
+	if written.IsEndless() {
+		source := *written.Source
+		source.Steps, source.Average = written.Span()+usageSteps, false
+		played, err = written.variant(&source)
+	}
+	if err == nil && played.Enter() == nil {
+		s.Resources = played.usage(s.Strategy, gains)
 	}
 	s.Stats.Work, s.Stats.PeakMemory, s.Stats.Elapsed = c.Budget.Total(), c.Budget.Peak(), c.Budget.Elapsed()
 	return s, nil

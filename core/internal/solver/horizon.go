@@ -54,6 +54,15 @@ func (c *Call) undiscounted(s model.Strategy) model.Strategy {
 	return s
 }
 
+// variant is the same call, within the same budget, on a model with other steps or limits.
+func (c *Call) variant(source *model.Model) (*Call, error) {
+	m, err := c.Altered(source)
+	if err != nil {
+		return nil, err
+	}
+	return &Call{Problem: m.Open(c.OwnFindings()), Options: c.Options, Budget: c.Budget}, nil
+}
+
 // toHorizon is the call, entered, for an endless model that stops where its discount leaves next to nothing.
 func (c *Call) toHorizon() (*Call, tail, error) {
 	const negligible, small, affordableNodes = 1e-5, 1e-3, 40_000
@@ -64,12 +73,11 @@ func (c *Call) toHorizon() (*Call, tail, error) {
 	stepsTo := func(share float64) float64 { return math.Ceil(math.Log(share) / math.Log(discount)) }
 	source := *c.Source
 	source.Steps = c.Span() + int(min(stepsTo(negligible), max(stepsTo(small), affordableNodes/float64(len(c.Written.Nodes))), model.MaxSteps/2))
-	m, err := c.Lasting(&source)
+	finite, err := c.variant(&source)
 	if err != nil {
 		return nil, t, err
 	}
-	finite := &Call{Problem: m.Open(c.OwnFindings()), Options: c.Options, Budget: c.Budget}
-	if bytes := m.WholeBytes(); bytes > c.Budget.Room() {
+	if bytes := finite.WholeBytes(); bytes > c.Budget.Room() {
 		what := lean.Sprintf("With no end, a priority list is worked out for the %d steps that count under this discount. That", source.Steps)
 		return nil, t, plan.TooLarge(what, bytes, c.Budget, "Raise memoryLimit, or lower the discount.")
 	} else if err = finite.Enter(); err != nil {

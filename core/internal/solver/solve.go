@@ -46,7 +46,7 @@ func solve(ctx context.Context, m *plan.Model, o query.Options, w wish) (*query.
 		return nil, err
 	}
 	if m.Groups != nil {
-		return c.solveFleet(schedule.Best, w, func() (*query.Solution, error) { return c.solve(ctx, w.valueOnly, w.strategyFirst) })
+		return c.solveFleet(ctx, schedule.Best, w, func() (*query.Solution, error) { return c.solve(ctx, w.valueOnly, w.strategyFirst) })
 	}
 	return c.solve(ctx, w.valueOnly, w.strategyFirst)
 }
