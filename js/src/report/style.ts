@@ -39,7 +39,7 @@ body.report { max-width: 72rem; margin: 0 auto; padding: 0 1rem 2rem; background
 .report .note { margin: 0.3rem 0 0; }
 .report :is(figure, .drawing, .table) { max-width: 100%; margin: 0; }
 .report :is(.drawing, .table) { overflow: auto; }
-@media screen { .report .drawing { max-height: 40rem; } }
+@media screen { .report .drawing { max-height: 48rem; } }
 /* The hint has a height only where its drawing, shrunk as far as it may be, is wider than the section. */
 .report figcaption { height: clamp(0px, (0.75 * var(--width) - 100cqw) * 100, 1.5em); overflow: hidden; contain: inline-size; }
 .report summary { margin-top: 0.4rem; color: var(--accent); font-size: 0.875rem; cursor: pointer; }
