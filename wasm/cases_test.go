@@ -22,7 +22,8 @@ import (
 type sharedCase struct {
 	Name      string
 	ModelFile string
-	Request   map[string]any
+	// Request stays as written, since the order of a tree's branches matters.
+	Request map[string]json.RawMessage
 	// Expect is a part of the reply, known from outside the solver.
 	Expect any
 }
@@ -34,7 +35,7 @@ func TestNativeAndWazeroAgreeOnTheSharedCases(t *testing.T) {
 	for _, c := range cases {
 		t.Run(c.Name, func(t *testing.T) {
 			if c.ModelFile != "" {
-				c.Request["model"] = json.RawMessage(readTestdata(t, c.ModelFile))
+				c.Request["model"] = readTestdata(t, c.ModelFile)
 			}
 			request, err := json.Marshal(c.Request)
 			if err != nil {
