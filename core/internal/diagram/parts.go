@@ -9,18 +9,7 @@ func (d *Diagram) Parts() []*Diagram {
 	const none = -1
 	sets := NewSets(len(d.Nodes))
 	affected := make([]bool, len(d.Nodes))
-	link := func(scope factor.Scope) int {
-		set := none
-		for _, v := range scope {
-			if i := d.At(v); affected[i] {
-				if set != none {
-					sets.Join(i, set)
-				}
-				set = i
-			}
-		}
-		return set
-	}
+	link := func(scope factor.Scope) int { return d.JoinMarked(sets, scope, affected) }
 	for i := range d.Nodes {
 		set := link(d.Nodes[i].Parents)
 		affected[i] = set != none || d.Nodes[i].IsDecision()
@@ -59,4 +48,18 @@ func (d *Diagram) Parts() []*Diagram {
 		}
 	}
 	return parts
+}
+
+// JoinMarked joins the sets of the marked nodes in a scope. It returns the index of one of those, or -1 if there is none.
+func (d *Diagram) JoinMarked(sets Sets, scope factor.Scope, marked []bool) int {
+	last := -1
+	for _, v := range scope {
+		if i := d.At(v); marked[i] {
+			if last >= 0 {
+				sets.Join(i, last)
+			}
+			last = i
+		}
+	}
+	return last
 }

@@ -69,18 +69,7 @@ func (f *Fleet) divide() *division {
 		}
 	}
 	sets, isOwned := diagram.NewSets(len(f.Nodes)), make([]bool, len(f.Nodes))
-	join := func(scope factor.Scope) (last int) {
-		last = none
-		for _, v := range scope {
-			if i := f.At(v); isOwned[i] {
-				if last != none {
-					sets.Join(i, last)
-				}
-				last = i
-			}
-		}
-		return last
-	}
+	join := func(scope factor.Scope) int { return f.JoinMarked(sets, scope, isOwned) }
 	for i, n := range f.Nodes {
 		if d.isCause[i] || isSeen[i] {
 			last := join(f.causesOf(int32(i)))
