@@ -5,15 +5,11 @@ import { once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { load } from "../test/hosts/tools/load.js";
-import { printTable } from "./support/measure.js";
+import { median, printTable, root } from "./support/measure.js";
 
 const MODELS = ["examples/oil.json", "examples/oil-tree.json", "testdata/pigs.json", "examples/machine.json"];
 const RUNS = 5;
-
-/** @param {string} path */
-const inProject = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
 /** @param {string} wasm */
 const configuration = (wasm) => `using Workerd = import "/workerd/workerd.capnp";
@@ -47,12 +43,12 @@ async function timeWorker(cwd, body) {
 }
 
 export default async function edge() {
-  const tools = inProject("js/test/hosts/tools");
+  const tools = join(root, "js/test/hosts/tools");
   if (process.platform !== "linux" || !readdirSync(tools).includes("node_modules"))
     return console.log("This needs Linux, and npm ci --prefix js/test/hosts/tools.");
   const bundle = mkdtempSync(join(tmpdir(), "edge-"));
   execFileSync(join(tools, "node_modules/.bin/wrangler"), ["deploy", "--dry-run", "--outdir", bundle], {
-    cwd: inProject("examples/edge"),
+    cwd: join(root, "examples/edge"),
     env: { ...process.env, WRANGLER_SEND_METRICS: "false" },
   });
   const [wasm] = readdirSync(bundle).filter((file) => file.endsWith(".wasm"));
@@ -61,8 +57,8 @@ export default async function edge() {
   for (const file of MODELS) {
     /** @type {number[][]} */
     const runs = [];
-    for (let k = 0; k < RUNS; k++) runs.push(await timeWorker(bundle, readFileSync(inProject(file), "utf8")));
-    const medians = [0, 1, 2].map((part) => runs.map((run) => run[part]).sort((a, b) => a - b)[RUNS >> 1]);
+    for (let k = 0; k < RUNS; k++) runs.push(await timeWorker(bundle, readFileSync(join(root, file), "utf8")));
+    const medians = [0, 1, 2].map((part) => median(runs.map((run) => run[part])));
     rows.push([file, ...medians.map((milliseconds) => milliseconds.toFixed(1))]);
   }
   rmSync(bundle, { recursive: true });

@@ -17,8 +17,8 @@ const ARGUMENTS: Fields<string[]> = {
 };
 const BY_MEAN = ["lognormal", "beta", "gamma"];
 
-export const OF_NODES = Object.keys(ARGUMENTS);
-export const OF_PARAMETERS = OF_NODES.filter((kind) => !["binomial", "poisson"].includes(kind));
+const OF_NODES = Object.keys(ARGUMENTS);
+const OF_PARAMETERS = OF_NODES.filter((kind) => !["binomial", "poisson"].includes(kind));
 
 export const kindIn = (holder: Fields): string | undefined =>
   [...OF_NODES, "dirichlet"].find((kind) => holder[kind] !== undefined);

@@ -3,7 +3,7 @@
 import type { Entry } from "limid";
 import { statesOf } from "../../src/expand/nodes.js";
 import { own } from "../../src/policy.js";
-import { isRecord, Refusal, type Sketch, type SketchNode } from "./sketch.js";
+import { isRecord, nodeNamed, Refusal, type Sketch, type SketchNode } from "./sketch.js";
 
 /** A cell that is still to be filled is null. */
 export type Cell = Entry | boolean | null;
@@ -37,15 +37,9 @@ function axisOf(node: SketchNode | undefined, name: string, isPrevious = false):
   return { node, name, isPrevious, states: node?.points ? points : statesOf(node), isRange: !!node?.range };
 }
 
-export function frameOf({ nodes = [] }: Sketch, node: SketchNode, field: TableField): Frame {
+export function frameOf(sketch: Sketch, node: SketchNode, field: TableField): Frame {
   const axes = (names: string[] = [], isPrevious = false): Axis[] =>
-    names.map((name) =>
-      axisOf(
-        nodes.find((other) => other.name === name),
-        name,
-        isPrevious,
-      ),
-    );
+    names.map((name) => axisOf(nodeNamed(sketch, name), name, isPrevious));
   return {
     parents:
       field === "first"
