@@ -5,6 +5,7 @@ import (
 
 	"limid/core/internal/budget"
 	"limid/core/internal/diagram"
+	"limid/core/internal/factor"
 )
 
 // Tabulate turns each rule into a table of choices, where that fits its share of some work and of
@@ -17,6 +18,9 @@ func Tabulate(d *diagram.Diagram, strategy diagram.Strategy, work float64, b *bu
 	rows := max(min(b.Room()/rowBytes, work/rowWork)/float64(max(len(decisions), 1)), assuredRows)
 	tables, all = diagram.Strategy{}, true
 	for _, v := range decisions {
+		if tables[v].Choices != nil {
+			continue
+		}
 		scope := reads[v]
 		if tables[v] = strategy.Of(v); tables[v].Choices != nil {
 			continue
@@ -30,23 +34,28 @@ func Tabulate(d *diagram.Diagram, strategy diagram.Strategy, work float64, b *bu
 			states = s.newBatch(s.Length)
 			s.Follow(strategy)
 		}
-		p := s.policies[s.At(v)]
+		// The leader of a quota acts for all its members, which read the same.
+		p, acting := s.policies[s.At(v)], factor.Scope{v}
 		if p.Quota != nil {
-			p = p.group[slices.IndexFunc(p.group, func(member *policy) bool { return member.leads })]
+			p, acting = p.group[slices.IndexFunc(p.group, func(member *policy) bool { return member.leads })], p.Quota.Members
 		}
-		var actions []int32
-		for len(actions) < scope.Len() {
+		actions := make([][]int32, len(acting))
+		for row := 0; row < scope.Len(); row += s.Length {
 			for _, w := range scope {
 				for run, stride := 0, scope.Stride(w); run < s.Length; run++ {
-					states[s.At(w)][run] = int32((len(actions)+run)/stride) % w.Size
+					states[s.At(w)][run] = int32((row+run)/stride) % w.Size
 				}
 			}
 			s.act(p, states)
-			actions = append(actions, states[s.At(v)]...)
+			for k, member := range acting {
+				actions[k] = append(actions[k], states[s.At(member)][:min(s.Length, scope.Len()-row)]...)
+			}
 			s.Work += int64(6 * s.Length * len(scope))
 		}
 		s.Settle()
-		tables[v] = diagram.Choosing(scope, actions[:scope.Len()])
+		for k, member := range acting {
+			tables[member] = diagram.Choosing(scope, actions[k])
+		}
 	}
 	return tables, all
 }
