@@ -63,6 +63,8 @@ type vocabulary struct {
 	resourceTerms []*term
 	// isWide is set where a formula's table would be large.
 	isWide bool
+	// unloweredEntries counts those of all formulas over their parents as they are. It is infinite where one has too many to work through.
+	unloweredEntries float64
 }
 
 func (c *Checked) setting(step int) *setting {

@@ -65,14 +65,16 @@ func (t *tabulation) rows(fill func(row int) bool) {
 func (t *tabulation) number() float64 { return t.terms[0].asNumber(t.terms[0].run(&t.setting)) }
 
 func (t *tabulation) utilities() []float64 {
-	table := make([]float64, cellsOf(t.inputs))
-	t.rows(func(row int) bool {
-		u := t.number()
-		if isFinite(u) {
-			table[row] = u
-		}
-		return isFinite(u)
+	table := make([]float64, 0, cellsOf(t.inputs))
+	t.terms[0].sweep(&t.setting, t.axes, func(values []float64) bool {
+		table = append(table, values...)
+		return true
 	})
+	for row, u := range table {
+		if !isFinite(u) {
+			table[row], t.faulty = 0, append(t.faulty, row)
+		}
+	}
 	return table
 }
 

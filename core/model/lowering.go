@@ -64,7 +64,13 @@ func (c *Checked) lower() *Error {
 	if err != nil || formulas == nil {
 		return err
 	}
-	c.isWide = slices.ContainsFunc(formulas, func(f *formula) bool { return f.entries(f.inputs) > unlowered[flat] })
+	for _, f := range formulas {
+		entries := f.entries(f.inputs)
+		if c.isWide = c.isWide || entries > unlowered[flat]; entries > MaxFormulaRows {
+			c.unloweredEntries = math.Inf(1)
+		}
+		c.unloweredEntries += float64(entries)
+	}
 	if c.form == opening && !c.HasOpening() {
 		c.form = whole
 	}
@@ -350,23 +356,9 @@ func newPart(t *term, inputs []input, repeats bool) *quantity {
 	for _, in := range inputs {
 		axes, q.rank = append(axes, in.values), max(q.rank, in.rank)
 	}
-	last, s := len(axes)-1, &setting{parents: make([]float64, len(axes))}
-	row, codes := make([]float64, len(axes[last])), q.codes
+	codes := q.codes
 	values := census{whole: make([]int32, min(2*cells, mostValues)), others: map[uint64]int32{}}
-	// Most large parts add or subtract two whole numbers, which needs no walk of the term.
-	isPlainSum := (t.op == opAdd || t.op == opSubtract) && t.args[0].op == opParent && t.args[1].op == opParent && t.args[0].index == 0 &&
-		!slices.ContainsFunc(slices.Concat(axes...), func(x float64) bool { return x != float64(int32(x)) })
-	fits := eachRow(axes[:last], s.parents, func() bool {
-		if a, sign := s.parents[0], 1-2*truth(t.op == opSubtract); isPlainSum && last == 1 {
-			for k, b := range axes[last] {
-				row[k] = a + sign*b
-			}
-		} else {
-			for k, b := range axes[last] {
-				s.parents[last] = b
-				row[k] = t.run(s)
-			}
-		}
+	fits := t.sweep(&setting{parents: make([]float64, len(axes))}, axes, func(row []float64) bool {
 		values.number(row, codes)
 		codes = codes[len(row):]
 		return len(values.met) <= min(cells*3/4, mostValues)

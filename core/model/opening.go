@@ -91,5 +91,9 @@ func (c *Checked) WholeSize() (size Size) {
 		}
 		return nil
 	})
+	// Written in full, a formula gets hidden nodes only where those make it smaller.
+	if c.Written.Steps == 0 && c.unloweredEntries > 0 {
+		size.Held = min(size.Held, c.unloweredEntries)
+	}
 	return size
 }

@@ -247,6 +247,15 @@ func (t *term) has(test func(*term) bool) bool {
 	return test(t) || slices.ContainsFunc(t.args, func(arg *term) bool { return arg.has(test) })
 }
 
+// size counts the term and its parts.
+func (t *term) size() int {
+	size := 1
+	for _, arg := range t.args {
+		size += arg.size()
+	}
+	return size
+}
+
 func (t *term) usesStep() bool {
 	return t.has(func(t *term) bool { return t.op == opStep || t.op == opParameter && t.slot.usesStep })
 }

@@ -144,7 +144,11 @@ func (c *Checked) RecomputeWork() int64 {
 	work := 200 * len(c.Nodes)
 	for _, s := range c.computed {
 		own := 5*len(s.table) + 200*len(s.terms)
-		if s.formula != nil {
+		if s.formula != nil && s.Nodes[s.node].Type == Utility {
+			// A sweep walks the term once for all the values of the last input.
+			inputs := s.formula.inputs
+			own = 3*s.size() + s.terms[0].size()*(s.size()+30*cellsOf(inputs[:max(len(inputs)-1, 0)]))
+		} else if s.formula != nil {
 			own = 5*s.size() + 200*cellsOf(s.formula.inputs) + 300*s.size()*len(s.formula.Arguments)
 		}
 		if s.usesStep || s.discount() != 1 {
