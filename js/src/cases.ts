@@ -105,10 +105,14 @@ function casesInDiagram(model: Model, strategy: Strategy, evidence: Evidence): C
     return ends.get(decision) as Named;
   };
 
+  /** The steps of a node share a table, so each of its rows is read once. */
+  const rowsRead = new Map<Outlined, Map<string, number[]>>(sources.map(({ source }) => [source, new Map()]));
+
   for (const node of nodes) {
     const variable = variables.get(node.name) as Named;
     const policy = node.type === "decision" ? policyAt(strategy, node.name, repeats) : undefined;
-    if (node.type === "chance") Object.assign(variable, chance(node, variable, named(node.parents ?? [])));
+    if (node.type === "chance")
+      Object.assign(variable, chance(node, variable, named(node.parents ?? []), rowsRead.get(node.source)));
     else if (isController(policy)) {
       let at = endOf(policy.after ?? undefined);
       const reads = policy.reads.map((read, i) => {
@@ -177,7 +181,12 @@ function free(states: readonly string[]): Named {
   return { states, size: states.length, inputs: [], outcomes: () => anyOutcome, anyOutcome };
 }
 
-function chance({ name, source }: Unrolled, variable: Named, inputs?: Named[]): Partial<Named> {
+function chance(
+  { name, source }: Unrolled,
+  variable: Named,
+  inputs?: Named[],
+  read = new Map<string, number[]>(),
+): Partial<Named> {
   if (!inputs) return {};
   if (source.written) return conditional(source, name === `${source.name}_0`, variable, inputs);
   const { states, anyOutcome } = variable;
@@ -193,7 +202,16 @@ function chance({ name, source }: Unrolled, variable: Named, inputs?: Named[]): 
     return {};
   const canBe =
     own === undefined ? inGate(source as GateNode, [...previous, ...parents], domains) : inTable(own, domains);
-  return { inputs, outcomes: (seen) => anyOutcome.filter((state) => canBe(seen, state)) };
+  const outcomes = (seen: number[]): number[] => {
+    const key = `${name === `${source.name}_0`} ${seen}`;
+    if (!read.has(key))
+      read.set(
+        key,
+        anyOutcome.filter((state) => canBe(seen, state)),
+      );
+    return read.get(key) as number[];
+  };
+  return { inputs, outcomes };
 }
 
 /** A chance node that does not always happen. Its inputs are its parents, and what its condition names. */

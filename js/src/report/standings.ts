@@ -24,14 +24,22 @@ export function tracedNumber(found: Economics): number | undefined {
 
 /** Numbers some strategies as they are in an earlier list, which counts from 1. The others count on from its end. */
 function numbersAfter(model: Model, earlier: Listed, listed: Listed): number[] {
-  const known = earlier.map(({ strategy }) => conduct(model, strategy));
+  const known = earlier.map(({ strategy }) => conductOf(model, strategy));
   let last = earlier.length;
   return listed.map(({ strategy }) => {
-    const index = earlier.length > 0 ? known.indexOf(conduct(model, strategy)) : -1;
+    const index = earlier.length > 0 ? known.indexOf(conductOf(model, strategy)) : -1;
     if (index < 0) return ++last;
     known[index] = "";
     return index + 1;
   });
+}
+
+/** A report numbers its strategies several times, and changes none of them. */
+const conducts = new WeakMap<Strategy, string>();
+
+function conductOf(model: Model, strategy: Strategy): string {
+  if (!conducts.has(strategy)) conducts.set(strategy, conduct(model, strategy));
+  return conducts.get(strategy) as string;
 }
 
 /** The same for strategies that differ only in rows that cannot occur. */
