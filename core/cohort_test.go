@@ -114,7 +114,7 @@ func TestBatchesFollowRepeatingModelsOfAnyLength(t *testing.T) {
 		delete(o.Evidence, "Act_0")
 		delete(o.Evidence, "Noise_0")
 		r, err := core.Uncertainty(t.Context(), m, core.UncertaintyOptions{Options: core.Options{Seed: seed, Evidence: o.Evidence, WorkLimit: 3e7}, Draws: 32, Samples: true})
-		if failure, is := errors.AsType[*model.Error](err); is && (failure.Code == model.ImpossibleEvidence || strings.Contains(failure.Message, "at most 64") || strings.Contains(failure.Message, "still open")) {
+		if failure, is := errors.AsType[*model.Error](err); is && (failure.Code == model.ImpossibleEvidence || strings.Contains(failure.Message, "more than 64") || strings.Contains(failure.Message, "still open")) {
 			continue
 		} else if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
@@ -412,5 +412,63 @@ func TestWithAChoiceAtEachStepEachDrawGetsItsOwnOptimum(t *testing.T) {
 		if !r.Complete || len(r.Strategies) < 3 || !isClose(r.ExpectedUtility.Value+r.Upper, informed) {
 			t.Errorf("with the parameters known the mean is %v: %+v", informed, r)
 		}
+	}
+}
+
+func TestAnEndlessModelWithManyStrategiesIsSolvedAtEachDraw(t *testing.T) {
+	m := fromJSON(t, `{"steps": "forever", "discount": 0.9, "recall": "limited", "parameters": {"wears": {"beta": [4, 6]}, "price": {"gamma": [4, 5]}}, "nodes": [
+		{"name": "Wear", "type": "chance", "repeats": true, "range": [0, 9], "first": "0", "previous": ["Wear", "Renew", "Knock"],
+			"formula": "if(previous.Renew == 1, 0, min(previous.Wear + previous.Knock, 9))"},
+		{"name": "Knock", "type": "chance", "repeats": true, "range": [0, 1], "table": ["rest", "wears"]},
+		{"name": "Renew", "type": "decision", "repeats": true, "range": [0, 1], "parents": ["Wear"]},
+		{"name": "Cost", "type": "utility", "repeats": true, "parents": ["Wear", "Renew"], "formula": "-Wear - price * Renew"}]}`)
+	r, informed := mustSurvey(t, unlisted(m), core.UncertaintyOptions{Draws: 40, Samples: true}), 0.0
+	for draw := range r.Draws {
+		informed += must(core.Solve(t.Context(), m, core.Options{Values: drawOf(r.Samples, draw)})).ExpectedUtility / 40
+	}
+	if got := r.ExpectedUtility.Value + r.ValueOfPerfectInformation.Value; !r.Complete || len(r.Strategies) < 3 || math.Abs(got-informed) > 1e-7 {
+		t.Errorf("with the parameters known the mean is %v, not %v: %+v", informed, got, r)
+	}
+	checkSamples(t, "endless", unlisted(m), core.Options{}, r)
+}
+
+// newsvendor orders up to most, for a demand of up to twice that.
+func newsvendor(t *testing.T, most int) *model.Model {
+	t.Helper()
+	return fromJSON(t, fmt.Sprintf(`{"parameters": {"mean": {"gamma": [50, %v]}, "price": {"normal": [3, 0.2]}}, "nodes": [
+		{"name": "Order", "type": "decision", "range": [0, %d]},
+		{"name": "Demand", "type": "chance", "range": [0, %d], "distribution": {"poisson": "mean"}},
+		{"name": "Profit", "type": "utility", "parents": ["Order", "Demand"], "formula": "price * min(Order, Demand) - Order"}]}`, float64(most)/100, most, 2*most))
+}
+
+// bestProfit follows the critical ratio: each unit is ordered if its chance of a sale pays for it.
+func bestProfit(mean, price float64, most int) (profit float64) {
+	for units, chance, above := 1, math.Exp(-mean), 1.0; units <= most; units++ {
+		above, chance = above-chance, chance*mean/float64(units)
+		profit += max(price*above-1, 0)
+	}
+	return profit
+}
+
+func TestAWideFormulaIsSolvedAtEveryDraw(t *testing.T) {
+	const most, draws = 150, 100
+	// A stack of these draws does not fit, and the work is a tenth of the default.
+	o := core.Options{WorkLimit: 4 * core.DefaultWork / 10, MemoryLimit: 64 << 20}
+	r, informed := mustSurvey(t, newsvendor(t, most), core.UncertaintyOptions{Options: o, Draws: draws, Samples: true}), 0.0
+	for draw := range r.Draws {
+		informed += bestProfit(r.Samples.Parameters["mean"][draw], r.Samples.Parameters["price"][draw], most) / draws
+	}
+	if got := r.ExpectedUtility.Value + r.ValueOfPerfectInformation.Value; r.Solved != draws || math.Abs(got-informed) > 1e-6 {
+		t.Errorf("%d draws are solved, with a mean of %v in place of %v", r.Solved, got, informed)
+	}
+	checkSamples(t, "newsvendor", newsvendor(t, most), core.Options{}, r)
+}
+
+func TestAWideFormulaIsWrittenOutWhereItsPlainTableFits(t *testing.T) {
+	const most = 1450
+	m := newsvendor(t, most)
+	beliefs := must(core.Marginals(t.Context(), m, core.MarginalsOptions{Strategy: must(core.Solve(t.Context(), m, core.Options{})).Strategy}))
+	if mean := beliefs.Moments["Demand"].Mean; math.Abs(mean-most/2) > 1e-6 {
+		t.Errorf("the mean demand is %v", mean)
 	}
 }

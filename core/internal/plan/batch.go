@@ -31,17 +31,13 @@ type Batch struct {
 	wired    *Model
 	findings query.Findings
 	events   []Events
-	opaque   []opaqueNode
+	// opaque lists the nodes that have an input for each cell of their table, or of each link of their gate.
+	opaque       []int
+	opaqueInputs []circuit.Wire
 }
 
 // Events has some states by node. A repeating node's own name means any step.
 type Events = map[string][]string
-
-// An opaqueNode has an input for each cell of its table, or of each link of its gate.
-type opaqueNode struct {
-	node   int
-	tables [][]circuit.Wire
-}
 
 // The most that a batch is worth. Past these, elimination on the stacked draws does better.
 const (
@@ -131,8 +127,9 @@ func (batch *Batch) rewire() error {
 				for range int(size) {
 					tables[k] = append(tables[k], batch.Circuit.Input())
 				}
+				batch.opaqueInputs = append(batch.opaqueInputs, tables[k]...)
 			}
-			batch.opaque = append(batch.opaque, opaqueNode{i, tables})
+			batch.opaque = append(batch.opaque, i)
 		} else if tables[0] == nil {
 			continue
 		}
@@ -153,24 +150,31 @@ func (batch *Batch) rewire() error {
 // IsOpaque reports whether each draw must be computed by itself, and then given to Load.
 func (batch *Batch) IsOpaque() bool { return slices.Contains(batch.Wiring.IsOpaque, true) }
 
-// Load sets one lane of the inputs that the opaque tables have, from the batch's model at a draw.
-func (batch *Batch) Load(p *circuit.Program, lane int, draw *model.Checked) {
-	for _, own := range batch.opaque {
-		tables := [][]float64{draw.Tables[own.node]}
-		if n := &draw.Nodes[own.node]; n.Gate != nil {
-			tables = nil
-			for _, link := range draw.Chain(own.node) {
-				tables = append(tables, link.Table)
+// OpaqueCells counts the inputs that the opaque tables have.
+func (batch *Batch) OpaqueCells() int { return len(batch.opaqueInputs) }
+
+// AppendOpaque appends the numbers of those, from the batch's model at a draw.
+func (batch *Batch) AppendOpaque(cells []float64, draw *model.Checked) []float64 {
+	for _, i := range batch.opaque {
+		switch n := &draw.Nodes[i]; {
+		case n.Gate != nil:
+			for _, link := range draw.Chain(i) {
+				cells = append(cells, link.Table...)
 			}
-		} else if n.Sparse != nil {
-			tables[0] = n.Sparse.Dense(tables[0], len(n.States))
+		case n.Sparse != nil:
+			cells = append(cells, n.Sparse.Dense(draw.Tables[i], len(n.States))...)
+		default:
+			cells = append(cells, draw.Tables[i]...)
 		}
-		for k, wires := range own.tables {
-			for cell, w := range wires {
-				if register := p.Register(w); register != nil {
-					register[lane] = tables[k][cell]
-				}
-			}
+	}
+	return cells
+}
+
+// Load sets one lane of those inputs.
+func (batch *Batch) Load(p *circuit.Program, lane int, cells []float64) {
+	for k, w := range batch.opaqueInputs {
+		if register := p.Register(w); register != nil {
+			register[lane] = cells[k]
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
@@ -35,9 +36,9 @@ func (m *Model) NewStack() *Stack {
 // At is m with the numbers of one draw. It shares m's plans.
 func (m *Model) At(draw *model.Checked) *Model { return drawn(draw, m.shapes) }
 
-// OpeningAt is At for a draw of an opening, which can be solved as a process.
+// OpeningAt is At for a draw of an opening, which can be solved as a process. The tables that no draw changes stay compressed.
 func (m *Model) OpeningAt(draw *model.Checked) (*Model, error) {
-	return inEitherForm(draw, m.shapes, &built{})
+	return inEitherForm(draw, m.shapes, &built{tables: maps.Clone(m.built.tables)})
 }
 
 // Add copies the numbers of one more draw.

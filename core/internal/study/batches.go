@@ -104,10 +104,11 @@ func (d *draws) runLanes(p *circuit.Program, from, lanes int, b *budget.Budget) 
 		}
 	}
 	for lane := 0; d.isOpaque && lane < lanes; lane++ {
-		if err := d.turnTo(d.opening, from+lane); err != nil {
+		cells, err := d.opaqueAt(from + lane)
+		if err != nil {
 			return false, err
 		}
-		d.batch.Load(p, lane, d.opening.latest)
+		d.batch.Load(p, lane, cells)
 	}
 	if b.Stopped() != "" || !p.Run(b) {
 		return false, nil
@@ -128,6 +129,23 @@ func (d *draws) runLanes(p *circuit.Program, from, lanes int, b *budget.Budget) 
 	}
 	return err == nil, err
 }
+
+// opaqueAt has the cells of the batch's opaque tables at one draw.
+func (d *draws) opaqueAt(draw int) ([]float64, error) {
+	if d.Budget.Spend(int64(loadingWork * d.batch.OpaqueCells())); draw < len(d.opaque) {
+		return d.opaque[draw], nil
+	} else if err := d.turnTo(d.opening, draw); err != nil {
+		return nil, err
+	}
+	cells := d.batch.AppendOpaque(make([]float64, 0, d.batch.OpaqueCells()), d.opening.latest)
+	if d.keepsOpaque && draw == len(d.opaque) {
+		d.opaque = append(d.opaque, cells)
+	}
+	return cells, nil
+}
+
+// loadingWork is what it costs to give a program one such cell.
+const loadingWork = 4
 
 func allWithin(values []float64, low, high float64) bool {
 	for _, x := range values {

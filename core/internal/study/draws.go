@@ -25,6 +25,8 @@ type draws struct {
 	most   int
 	// logLikelihoods is set where the draws follow the evidence, and so are all made at once.
 	logLikelihoods []float64
+	// opaque has, for the first draws, the cells of the tables that a batch cannot compute by itself.
+	opaque [][]float64
 }
 
 func (q *prospect) newDraws(set uint64) *draws {

@@ -113,9 +113,7 @@ func (v *survey) valueListed(all *valuation, slice query.Slice) error {
 
 // valueStacked is for a model that is too wide for a batch.
 func (v *survey) valueStacked(strategies []model.Strategy) error {
-	if v.IsEndless() {
-		return &model.Error{Code: model.InvalidModel, Path: "steps", Message: `uncertainty takes an endless model only with a discount, and with few enough states. Give it a "discount", or "steps" a number (steps).`}
-	} else if v.events != nil {
+	if v.events != nil {
 		return errEventsTooWide
 	} else if err := v.enterWhole(); err != nil {
 		return err

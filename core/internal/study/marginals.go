@@ -59,7 +59,7 @@ func findMarginals(c *solver.Call, m *plan.Model, o query.MarginalsOptions) (bel
 // prefersProcess reports whether the model's tables are so large, over all its steps, that a junction tree would be slow.
 func prefersProcess(c *solver.Call) bool {
 	const mostEntries = 1 << 24
-	return c.IsEndless() || c.IsOpening() && c.WholeSize().Entries > mostEntries
+	return c.IsEndless() || c.IsOpening() && (c.IsTree() || c.WholeSize().Entries > mostEntries)
 }
 
 func traceMarginals(p *plan.Process, strategy model.Strategy, nodes []string, b *budget.Budget) (*query.Beliefs, error) {

@@ -92,7 +92,7 @@ func (h *hunt) joinSolves(parts []query.Part) error {
 			h.solves = append(h.solves, drawSolve{int(own[0]), own[1], own[2], own[3]})
 		}
 	}
-	err := h.prepareValues(parts[0].Strategies[0], math.Inf(1), most)
+	err := h.prepareValues(parts[0].Strategies[0], capacity{}, most)
 	if err != nil || h.count < query.LeastDraws {
 		return err
 	}

@@ -22,6 +22,12 @@ const proofMargin = 8
 // The survey values a few dozen strategies, and a search goes over the model some hundreds of times.
 const valuations, searchPasses = 50, 1000
 
+// fewestWorthValuing is the number of draws for which it is better to value fewer strategies, given the valuations of one draw that the work allows.
+func fewestWorthValuing(affordable float64) float64 {
+	const leastValuations, fewDraws = 12, 3 * query.LeastDraws
+	return min(affordable/leastValuations, fewDraws)
+}
+
 // A drawSolve is what a solve at one draw has shown.
 type drawSolve struct {
 	draw int
@@ -41,38 +47,34 @@ type hunt struct {
 	leastWork int64
 	// isQuick says that this suffices for a proof.
 	isQuick bool
+	// allowance is the share of the limits that the values of new contenders may still take.
+	allowance float64
 }
 
 // search begins with the optimum of a model in which the training draws are a hidden node.
 func (v *survey) search(slice query.Slice, parts []query.Part) error {
-	if v.IsEndless() {
-		return &model.Error{Code: model.InvalidModel, Path: "steps", Message: `uncertainty takes an endless model only with a discount and at most 64 strategies. Fix some policies, or give "steps" a number (steps).`}
-	} else if err := v.enterWhole(); err != nil {
-		return err
-	}
 	h := &hunt{survey: v, slice: query.Slice{Index: slice.Index, Count: max(slice.Count, 1)}}
-	if v.solves = []drawSolve{}; isShared(parts) {
+	start, err := v.formToSolve()
+	if err != nil {
+		return err
+	} else if v.solves = []drawSolve{}; isShared(parts) {
 		return h.joinSolves(parts)
 	}
 	// With much less than leastSearch, a search on the screening example finds nothing. With much more, too few draws are solved.
 	const leastSearch = 30_000_000
 	whole := v.Budget.Left()
 	searching := max(whole/200, min(leastSearch, whole/10))
-	start, err := v.formToSolve()
-	if err != nil {
-		return err
-	}
 	base, err := v.solve(solver.Optimize, v.unlessConstrained(start), max(0.05, 2*float64(searching)/float64(whole+1)))
 	if err != nil {
 		return err
 	}
-	training, stackWork, err := h.stackTraining(base.Strategy)
+	training, stacked, err := h.stackTraining(base.Strategy)
 	if err != nil {
 		return err
 	}
 	average, err := h.average(training, base)
 	if err == nil {
-		err = h.prepareValues(average.Strategy, stackWork, v.most)
+		err = h.prepareValues(average.Strategy, stacked, v.most)
 	}
 	if err != nil || v.count < query.LeastDraws {
 		return err
@@ -97,16 +99,16 @@ func (v *survey) search(slice query.Slice, parts []query.Part) error {
 
 // formToSolve is the opening where the decisions see the state, which backward induction then solves at once. Otherwise it is the whole model.
 func (v *survey) formToSolve() (_ *plan.Model, err error) {
-	const building = query.DefaultWork / 50
-	if !v.given.IsOpening() || v.limits != nil || slices.Max(append([]int32{0}, v.Policies...)) > 0 {
-		return v.Model, nil
+	const building = query.DefaultWork / 8
+	if v.given.IsOpening() && v.limits == nil && slices.Max(append([]int32{0}, v.Policies...)) == 0 {
+		if p, unsuited := v.given.Process(plan.Request{Findings: v.OwnFindings(), Fixed: v.Options.Fixed}, v.Budget.Unstoppable().Capped(building)); unsuited == nil {
+			p.Release(v.Budget)
+			v.process, err = newRedrawn(v.given)
+			return v.given, err
+		}
 	}
-	if p, unsuited := v.given.Process(plan.Request{Findings: v.OwnFindings(), Fixed: v.Options.Fixed}, v.Budget.Unstoppable().Capped(building)); unsuited == nil {
-		p.Release(v.Budget)
-		v.process, err = newRedrawn(v.given)
-		return v.given, err
-	}
-	return v.Model, nil
+	err = v.enterWhole()
+	return v.Model, err
 }
 
 // unlessConstrained spares the solves of a whole model their breakdown by criteria, where no constraint needs those.
@@ -117,17 +119,23 @@ func (v *survey) unlessConstrained(m *plan.Model) *plan.Model {
 	return m.WithoutCriteria()
 }
 
-// stackTraining also gives the work of one draw in a stack. The stack is nil where too few fit the limits.
-func (h *hunt) stackTraining(like model.Strategy) (_ *stack, work float64, err error) {
-	if stackBytes*h.WholeSize().Entries*query.LeastDraws > h.Budget.Room() && h.process != nil {
-		return nil, math.Inf(1), nil
+// A capacity is what a stack would make of the draws: the work of valuing a strategy at one, and how many fit in memory.
+type capacity struct{ work, draws float64 }
+
+// stackTraining gives a nil stack where too few draws fit the limits.
+func (h *hunt) stackTraining(like model.Strategy) (*stack, capacity, error) {
+	if h.process != nil && (h.IsEndless() || stackBytes*h.WholeSize().Entries*query.LeastDraws > h.Budget.Room()) {
+		return nil, capacity{}, nil
+	} else if err := h.enterWhole(); err != nil {
+		return nil, capacity{}, err
 	}
 	training := h.training.newStack()
 	cost, err := training.fill(like, searchPasses)
+	stacked := capacity{cost.Work, training.fitting}
 	if err != nil || training.Count < query.LeastDraws {
 		training, h.lacksMemory = nil, false
 	}
-	return training, cost.Work, err
+	return training, stacked, err
 }
 
 // average is the best found on the training draws. With no stack of those, under constraints, and in a
@@ -144,8 +152,8 @@ func (h *hunt) average(training *stack, base *query.Solution) (*query.Solution, 
 	return h.solveFrom(base.Strategy, solver.Optimize, p.Model, max(1-afterAverage/h.left(), leastShare))
 }
 
-// prepareValues picks the cheaper way to value strategies like a given one, and the number of draws that the limits allow. In a stack, one costs stackWork.
-func (h *hunt) prepareValues(like model.Strategy, stackWork float64, most int) error {
+// prepareValues picks the better way to value strategies like a given one, and the number of draws that the limits allow.
+func (h *hunt) prepareValues(like model.Strategy, stacked capacity, most int) error {
 	before := h.Budget.Spent()
 	trial, err := h.valuationOf(like)
 	if err != nil && !errors.Is(err, errTooWide) {
@@ -153,18 +161,30 @@ func (h *hunt) prepareValues(like model.Strategy, stackWork float64, most int) e
 	} else if err == nil {
 		// A stack takes memory, and each draw a pass over all the tables.
 		const stacking = 4
-		building, each := float64(h.Budget.Spent()-before), float64(trial.Work)/kernel.Width
+		building, each, once := float64(h.Budget.Spent()-before), float64(trial.Work)/kernel.Width, 0.0
 		if h.isOpaque {
-			each += float64(h.opening.work)
+			// The training draws are kept too.
+			bytes := 2 * 8 * float64(h.batch.OpaqueCells()) * float64(most)
+			each += float64(loadingWork * h.batch.OpaqueCells())
+			if h.keepsOpaque = bytes < h.Budget.Room()/4 && h.Budget.Reserve(bytes); h.keepsOpaque {
+				once = float64(h.opening.work)
+			} else {
+				each += float64(h.opening.work)
+			}
 		}
-		if h.events != nil || building+each*float64(most) <= stacking*stackWork*float64(most) {
-			h.count = int(min(float64(most), float64(h.Budget.Left())/valuations/each))
+		// What is computed once may take a fifth of the work.
+		left := float64(h.Budget.Left())
+		count := min(float64(most), max(left/valuations/each, fewestWorthValuing(left/each)), left/5/(once+1))
+		if h.events != nil || count > stacked.draws || building+each*float64(most) <= stacking*stacked.work*float64(most) {
+			h.count = int(count)
 			h.value = func(s model.Strategy, b *budget.Budget) (*contender, error) { return h.valueInBatches(s, h.count, b) }
 			return nil
 		}
 	}
 	if h.events != nil {
 		return errEventsTooWide
+	} else if err := h.enterWhole(); err != nil {
+		return err
 	}
 	h.most = most
 	stack := h.newStack()
@@ -214,7 +234,14 @@ func (h *hunt) share(solves int, until float64) float64 {
 func (h *hunt) solveEach(until float64) error {
 	const reports, leastSolves = 100, 2
 	own, bounds := 0.0, 0.0
-	for i := h.slice.Index; i < h.count && (len(h.solves) < leastSolves || h.left() > until); i += h.slice.Count {
+	// Where nearly every draw has a strategy of its own, their values would leave no work for the solves.
+	h.allowance = (h.left() - until) / 2
+	goesOn := func() bool {
+		// With too few solves there are no estimates, so those may take the share of the prices too.
+		isShort := len(h.solves)*h.slice.Count < query.LeastDraws
+		return len(h.solves) < leastSolves || h.left() > until || isShort && h.left() > afterSolving
+	}
+	for i := h.slice.Index; i < h.count && goesOn(); i += h.slice.Count {
 		m, err := h.at(i)
 		if err != nil {
 			return err
@@ -248,7 +275,7 @@ func (h *hunt) solveEach(until float64) error {
 func (h *hunt) challenge(m *plan.Model, draw int, worth func(*contender) float64, share float64, most int) (solution *query.Solution, err error) {
 	m, leader := h.unlessConstrained(m), h.contenders[h.leader(worth)]
 	isNew := func() bool {
-		return len(h.contenders) < most && h.beats(solution.Evaluation, query.Evaluation{ExpectedUtility: worth(leader)})
+		return len(h.contenders) < most && h.allowance > 0 && h.beats(solution.Evaluation, query.Evaluation{ExpectedUtility: worth(leader)})
 	}
 	if h.isQuick {
 		solution, err = h.solveFrom(nil, solver.Worth, m, share)
@@ -265,7 +292,9 @@ func (h *hunt) challenge(m *plan.Model, draw int, worth func(*contender) float64
 		return nil, err
 	}
 	if h.exact = h.exact && solution.Status == query.Optimal; isNew() {
+		before := h.left()
 		c, err := h.value(solution.Strategy, h.Budget)
+		h.allowance -= before - h.left()
 		if c != nil && h.exceeds(worth(c), worth(leader)) && h.isFeasible(c) {
 			h.contenders = append(h.contenders, c)
 		} else if err != nil && !errors.Is(err, errTooWide) && !h.cancelled(err) {
@@ -326,6 +355,7 @@ func (h *hunt) reconsider(training *stack, average *query.Solution) error {
 // price, so a strategy is found about as often as it has room under its curve.
 func (h *hunt) searchPrices() error {
 	m := h.market
+	h.allowance = h.left()
 	solves, most := max(h.count, len(m.prices)), len(h.contenders)+mostContenders
 	for i := h.slice.Index; m.prices != nil && i < solves && len(h.contenders) < most; i += h.slice.Count {
 		if h.isCut = h.left() <= afterPrices; h.isCut {

@@ -23,6 +23,8 @@ type stack struct {
 	*plan.Stack
 	// stacked is the problem of the Stack's model, once that is asked for.
 	stacked *plan.Problem
+	// fitting is the number of draws that fill has found memory for.
+	fitting float64
 }
 
 // stackBytes is the memory of one number of a stack, with the copies that a search makes.
@@ -32,15 +34,18 @@ func (d *draws) newStack() *stack { return &stack{draws: d, Stack: d.NewStack()}
 
 // fill stacks as many draws as there is memory for, and work for some passes over them with a strategy like the given one.
 func (d *stack) fill(like model.Strategy, passes float64) (cost factor.Cost, err error) {
-	const leastPasses = 50
 	if cost, err = d.costOfDraw(like); err != nil {
 		return cost, err
 	}
 	affordable := float64(d.Budget.Left()) / cost.Work
-	fitting := d.Budget.Room() / (2*cost.Bytes + stackBytes*float64(d.Cells()))
-	count := min(float64(d.most), max(affordable/passes, min(affordable/leastPasses, query.LeastDraws)))
-	if fitting < count {
-		count, d.lacksMemory = fitting, fitting < query.LeastDraws || passes <= leastPasses
+	least := min(affordable/valuations, query.LeastDraws)
+	if passes <= valuations {
+		least = fewestWorthValuing(affordable)
+	}
+	d.fitting = d.Budget.Room() / (2*cost.Bytes + stackBytes*float64(d.Cells()))
+	count := min(float64(d.most), max(affordable/passes, least))
+	if d.fitting < count {
+		count, d.lacksMemory = d.fitting, d.fitting < query.LeastDraws || passes <= valuations
 	}
 	return cost, d.extend(int(count))
 }
@@ -114,6 +119,10 @@ func (d *stack) costOfDraw(strategy model.Strategy) (cost factor.Cost, err error
 		before := d.Count
 		if err := d.extend(min(count, d.most)); err != nil || d.Count == before {
 			return cost, err
+		}
+		if stackBytes*float64(d.Cells()*d.Count) > d.Budget.Room() {
+			// Not even these fit, so fill will add no more.
+			return factor.Cost{Work: max(cost.Work, 1)}, nil
 		}
 		planned, err := d.planValues(strategy)
 		if err != nil {

@@ -33,8 +33,9 @@ type prospect struct {
 	parameters []model.Prior
 	wanted     int
 	// batch is nil where the model is too large for one.
-	batch    *plan.Batch
-	isOpaque bool
+	batch *plan.Batch
+	// keepsOpaque is set where the opaque tables of a draw are computed once for all strategies.
+	isOpaque, keepsOpaque bool
 	// given is the model as the call has it, and opening that of the batch. whole is set once the study is entered.
 	given          *plan.Model
 	opening, whole *redrawn
@@ -48,7 +49,11 @@ type prospect struct {
 func (q *prospect) prior(k int) *model.Parameter { return &q.parameters[k].Parameter }
 
 func (q *prospect) enterWhole() (err error) {
-	if err = q.enter("uncertainty"); err == nil && q.whole == nil {
+	if q.IsEndless() {
+		return &model.Error{Code: model.InvalidModel, Path: "steps", Message: `uncertainty takes an endless model only with a discount and few enough states. ` +
+			`With more than 64 strategies, its decisions must also see the state, and have no constraints. Give it a "discount", fix some policies, or give "steps" a number (steps).`}
+	}
+	if err = q.Enter(); err == nil && q.whole == nil {
 		q.whole, err = newRedrawn(q.Model)
 	}
 	return err
