@@ -222,10 +222,10 @@ func (p *parser) number() *term {
 	return &term{op: opNumber, number: x}
 }
 
-// nameLength counts the bytes of the name that a text starts with: letters of any script, underscores, and then digits too.
 // IsName reports whether a text is one name in an expression.
 func IsName(text string) bool { return text != "" && nameLength(text) == len(text) }
 
+// nameLength counts the bytes of the name that a text starts with: letters of any script, underscores, and then digits too.
 func nameLength(text string) int {
 	for i, r := range text {
 		// The gaps leave out the signs and spaces that come with pasted text, such as × and −.
@@ -345,14 +345,18 @@ func (p *parser) parent(isPrevious bool) *term {
 	isEnclosed := p.peek() == '['
 	at, name := p.at, p.text[p.at:][:nameLength(p.text[p.at:])]
 	if isEnclosed {
-		name = p.enclosed("]")
+		// A name may have brackets of its own, as "Size [kg]" does.
+		for name = p.enclosed("]"); p.flaw == nil && p.formula.find(name, isPrevious) < 0 && strings.Count(name, "[") > strings.Count(name, "]"); {
+			p.at--
+			name += "]" + p.enclosed("]")
+		}
 	} else if p.at += len(name); name == "" {
 		return p.unexpected(" It needs the name of a node there.")
 	}
 	k := p.formula.find(name, isPrevious)
 	if k < 0 {
 		p.at = at
-		return p.fail(InvalidModel, "has "+Quote(spelt(name, isPrevious))+", which is no parent,", p.formula.adviceFor(name, isPrevious))
+		return p.fail(InvalidModel, "has "+Quote(p.spelt(name, isPrevious))+", which is no parent,", p.formula.adviceFor(name, isPrevious))
 	}
 	return &term{op: opParent, at: int32(at), index: int32(k)}
 }

@@ -142,8 +142,8 @@ func (f *formula) find(name string, isPrevious bool) int {
 }
 
 // spelt is how a formula names a parent.
-func spelt(name string, isPrevious bool) string {
-	if nameLength(name) < len(name) {
+func (c *Checked) spelt(name string, isPrevious bool) string {
+	if _, isParameter := c.parameters[name]; isParameter || nameLength(name) < len(name) {
 		name = "[" + name + "]"
 	}
 	if isPrevious {
@@ -158,13 +158,13 @@ func (f *formula) adviceFor(name string, isPrevious bool) string {
 	var names []string
 	isState := slices.Contains(f.Nodes[f.node].States, name)
 	for _, in := range f.listed {
-		names, isState = append(names, spelt(f.Nodes[in.node].Name, in.isPrevious)), isState || slices.Contains(f.Nodes[in.node].States, name)
+		names, isState = append(names, f.spelt(f.Nodes[in.node].Name, in.isPrevious)), isState || slices.Contains(f.Nodes[in.node].States, name)
 	}
 	switch {
 	case f.isCondition && !isState:
-		return Offer(spelt(name, isPrevious), f.names(Chance, Decision))
+		return Offer(f.spelt(name, isPrevious), f.names(Chance, Decision))
 	case f.find(name, !isPrevious) >= 0:
-		return " Did you mean " + Quote(spelt(name, !isPrevious)) + "?"
+		return " Did you mean " + Quote(f.spelt(name, !isPrevious)) + "?"
 	case isNode && f.isFirst && (isPrevious || slices.Contains(f.Nodes[f.node].Parents, name)):
 		return " The first step does not have it."
 	case isNode && isPrevious:
@@ -177,7 +177,7 @@ func (f *formula) adviceFor(name string, isPrevious bool) string {
 	for _, p := range f.Parameters {
 		names = append(names, p.Name)
 	}
-	return Offer(spelt(name, isPrevious), names)
+	return Offer(f.spelt(name, isPrevious), names)
 }
 
 // isVariable reports whether the table depends on a parameter.

@@ -332,7 +332,7 @@ func (e *expansion) guarded(n *Node, text string, own []input) string {
 	var tests []string
 	for _, in := range own {
 		if parent := &e.Nodes[in.node]; n.Type != Decision && e.canBeAbsent(in.node) {
-			tests = append(tests, spelt(parent.Name, in.isPrevious)+" != "+quoted(parent.States[len(parent.States)-1]))
+			tests = append(tests, e.spelt(parent.Name, in.isPrevious)+" != "+quoted(parent.States[len(parent.States)-1]))
 		}
 	}
 	if n.When != "" {
@@ -346,10 +346,10 @@ func (e *expansion) guarded(n *Node, text string, own []input) string {
 		otherwise = quoted(n.States[n.condition.otherwise])
 	}
 	if n.Type == Decision && n.condition.isAbsent {
-		text = spelt(n.Name, false) + " != " + otherwise + " and (" + text + ")"
+		text = e.spelt(n.Name, false) + " != " + otherwise + " and (" + text + ")"
 	}
 	if n.Type == Decision {
-		otherwise = spelt(n.Name, false) + " == " + otherwise
+		otherwise = e.spelt(n.Name, false) + " == " + otherwise
 	}
 	return "if(" + strings.Join(tests, " and ") + ", " + text + ", " + otherwise + ")"
 }

@@ -293,3 +293,17 @@ test("a table whose levels are in the wrong order is told the right one", async 
   const table = { closed: { dry: 0.1 } };
   await assert.rejects(solve(oilWithWhen({ table })), /in this order: 3 states of Oil × 3 states of Result/);
 });
+
+test("a formula may have a parent that is at times absent, and whose name has brackets or is a parameter's", async () => {
+  for (const name of ["Size [kg]", "size"]) {
+    const { expectedUtility } = await solve({
+      parameters: { size: 3 },
+      nodes: [
+        { name: "Go", type: "decision", states: ["no", "yes"] },
+        { name, type: "chance", range: [0, 2], when: "Go == 'yes'", table: [0.2, 0.3, 0.5] },
+        { name: "Gain", type: "utility", parents: [name], formula: `[${name}]` },
+      ],
+    });
+    assertClose(expectedUtility, 1.3);
+  }
+});
