@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"limid/core/internal/kernel"
 	"limid/internal/lean"
 )
 
@@ -167,7 +168,7 @@ func (c *Checked) controllerAt(s Strategy, p Policy, step int) *Controller {
 		}
 	}
 	if len(own.Reads) == 0 {
-		own.Reads = []Read{{Next: counting(arriving)}}
+		own.Reads = []Read{{Next: kernel.Counting[int32](arriving)}}
 	}
 	own.Reads[0].Next = own.Reads[0].Next[:arriving*combinations(own.Reads[0].Observes)]
 	return own

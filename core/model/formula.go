@@ -3,6 +3,8 @@ package model
 import (
 	"math"
 	"slices"
+
+	"limid/core/internal/kernel"
 )
 
 // A quantity is what a formula reads: a node, or a part of a formula that takes few values.
@@ -224,7 +226,7 @@ func (f *formula) points(s *setting) (numbers, weights []float64, err *Error) {
 	if problem != "" {
 		return nil, nil, f.failure(InvalidModel, problem+f.circumstances(s, f.terms...), "")
 	}
-	normalize(weights)
+	kernel.Normalize(weights)
 	return numbers, weights, nil
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"limid/core/internal/kernel"
 )
 
 // A formula's table has a row for each combination of its inputs. A row in which the formula fails is faulty. That
@@ -103,16 +105,8 @@ func tidy(x float64) float64 {
 
 // certainly is the table in which each row has one of some states.
 func certainly(states []int32, width int) ([]float64, *Sparse) {
-	starts := counting(width + 1)
+	starts := kernel.Counting[int32](width + 1)
 	return slices.Repeat([]float64{1}, width), &Sparse{Rows: states, Starts: starts, States: starts[:width]}
-}
-
-func counting(n int) []int32 {
-	numbers := make([]int32, n)
-	for k := range numbers {
-		numbers[k] = int32(k)
-	}
-	return numbers
 }
 
 func (t *tabulation) probabilities() (table []float64, err *Error) {
@@ -130,7 +124,7 @@ func (t *tabulation) probabilities() (table []float64, err *Error) {
 			clear(row)
 			row[0] = 1
 		}
-		normalize(row)
+		kernel.Normalize(row)
 		return isSound
 	})
 	return table, nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"limid/core/internal/kernel"
 	"limid/internal/lean"
 )
 
@@ -121,7 +122,7 @@ func (r *record) distribution(p *Parameter) {
 		}
 		if p.Distribution = family; family == Dirichlet {
 			p.Counts, p.List = numbers, slices.Clone(numbers)
-			normalize(p.List)
+			kernel.Normalize(p.List)
 			continue
 		}
 		if p.Arguments = [2]float64{numbers[0], numbers[len(numbers)-1]}; family == Triangular {
@@ -151,16 +152,6 @@ func (d Distribution) form(items string) string {
 		return "a list of two " + items + `, or as { "mean", "sd" }`
 	}
 	return "a list of two " + items
-}
-
-func normalize(shares []float64) {
-	sum := 0.0
-	for _, share := range shares {
-		sum += share
-	}
-	for k := range shares {
-		shares[k] /= sum
-	}
 }
 
 func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

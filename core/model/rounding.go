@@ -3,6 +3,8 @@ package model
 import (
 	"math"
 	"slices"
+
+	"limid/core/internal/kernel"
 )
 
 const (
@@ -120,13 +122,7 @@ func rescale(table []float64, width int) {
 }
 
 func rescaleRow(row []float64, states int) {
-	sum := 0.0
-	for _, p := range row {
-		sum += p
-	}
-	if math.Abs(sum-1) <= RoundingSlack && !roundingExplains(withZero(row, states), sum) {
-		for k := range row {
-			row[k] /= sum
-		}
+	if sum := kernel.Sum(row); math.Abs(sum-1) <= RoundingSlack && !roundingExplains(withZero(row, states), sum) {
+		kernel.Normalize(row)
 	}
 }

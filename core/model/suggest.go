@@ -1,6 +1,10 @@
 package model
 
-import "strings"
+import (
+	"strings"
+
+	"limid/core/internal/kernel"
+)
 
 // Suggest returns ` Did you mean "x"?` for the choice that word most likely
 // misspells, or nothing where none is close. Its cost is linear in the choices.
@@ -30,10 +34,7 @@ func Suggest(word string, choices []string) string {
 
 // editDistance counts insertions, deletions, replacements and swaps of neighbours.
 func editDistance(a, b []rune) int {
-	before, last, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
+	before, last, row := make([]int, len(b)+1), make([]int, len(b)+1), kernel.Counting[int](len(b)+1)
 	for i := range a {
 		before, last, row = last, row, before
 		row[0] = i + 1

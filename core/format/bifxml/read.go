@@ -9,6 +9,7 @@ import (
 	"limid/core/format/internal/draft"
 	"limid/core/format/internal/scan"
 	"limid/core/format/internal/xmltree"
+	"limid/core/internal/kernel"
 	"limid/core/model"
 )
 
@@ -83,7 +84,7 @@ func readDefinition(n *draft.Node, e *xmltree.Element) {
 // inPercent reports whether every row sums to 100. pyAgrum takes such a table, since the factor cancels.
 func inPercent(table []float64, width int) bool {
 	for row := range slices.Chunk(table, width) {
-		if math.Abs(draft.Sum(row)/100-1) > model.RoundingSlack {
+		if math.Abs(kernel.Sum(row)/100-1) > model.RoundingSlack {
 			return false
 		}
 	}

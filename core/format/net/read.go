@@ -8,6 +8,7 @@ import (
 
 	"limid/core/format/internal/draft"
 	"limid/core/format/internal/scan"
+	"limid/core/internal/kernel"
 	"limid/core/model"
 )
 
@@ -203,7 +204,7 @@ func (r *reader) complete(n *draft.Node) {
 	}
 	for row := range slices.Chunk(n.Table, len(n.States)) {
 		const noise = 1e-14
-		if sum := draft.Sum(row); sum > 0 && !math.IsInf(sum, 0) && math.Abs(sum-1) > noise {
+		if sum := kernel.Sum(row); sum > 0 && !math.IsInf(sum, 0) && math.Abs(sum-1) > noise {
 			for k := range row {
 				row[k] /= sum
 			}

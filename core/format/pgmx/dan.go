@@ -7,6 +7,7 @@ import (
 	"limid/core/format/internal/draft"
 	"limid/core/format/internal/scan"
 	"limid/core/format/internal/xmltree"
+	"limid/core/internal/kernel"
 	"limid/core/model"
 )
 
@@ -127,19 +128,11 @@ func (d *variable) findInforming(all []*variable) {
 			isShown, isAbsent := v.isAlwaysObserved, false
 			for _, l := range v.links {
 				isShown = isShown || l.reveals != nil && (l.parent != d || l.reveals[action])
-				isAbsent = isAbsent || l.parent == d && !slices.ContainsFunc(states(v), func(state int) bool { return l.permits(action, state) })
+				isAbsent = isAbsent || l.parent == d && !slices.ContainsFunc(kernel.Counting[int](len(v.States)), func(state int) bool { return l.permits(action, state) })
 			}
 			d.informs[action] = d.informs[action] || isShown && !isAbsent
 		}
 	}
-}
-
-func states(v *variable) []int {
-	all := make([]int, len(v.States))
-	for k := range all {
-		all[k] = k
-	}
-	return all
 }
 
 // finishDAN gives the checked model.
@@ -181,7 +174,7 @@ func (v *variable) checkTable() {
 	}
 	for at := 0; v.Type == model.Chance && at < cells; at += len(v.States) {
 		row := v.Table[at:][:len(v.States)]
-		if sum := draft.Sum(row); slices.Min(row) < 0 || sum != 0 && !(math.Abs(sum-1) <= model.RoundingSlack) {
+		if sum := kernel.Sum(row); slices.Min(row) < 0 || sum != 0 && !(math.Abs(sum-1) <= model.RoundingSlack) {
 			v.Fail("row %d of the probabilities is negative, or sums to %g and not to 1.", 1+at/len(v.States), sum)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"limid/core/format/internal/scan"
+	"limid/core/internal/kernel"
 	"limid/core/model"
 )
 
@@ -75,7 +76,7 @@ func (v *variable) row(r run) (row int) {
 
 // permitted lists the states that no restriction rules out in a run.
 func (v *variable) permitted(r run) []int {
-	return slices.DeleteFunc(states(v), func(state int) bool {
+	return slices.DeleteFunc(kernel.Counting[int](len(v.States)), func(state int) bool {
 		return slices.ContainsFunc(v.links, func(l link) bool { return r.states[l.parent.at] >= 0 && !l.permits(int(r.states[l.parent.at]), state) })
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"limid/core/format/internal/draft"
 	"limid/core/format/internal/scan"
 	"limid/core/format/internal/xmltree"
+	"limid/core/internal/kernel"
 	"limid/core/model"
 )
 
@@ -145,11 +146,7 @@ func tidy(x float64) float64 {
 func (r *reader) possible(n *draft.Node, step, depth int) []int {
 	v := r.numerics[n]
 	if v == nil {
-		states := make([]int, len(n.States))
-		for k := range states {
-			states[k] = k
-		}
-		return states
+		return kernel.Counting[int](len(n.States))
 	}
 	if n.Slice == nil {
 		step = 0

@@ -10,6 +10,7 @@ import (
 
 	"limid/core/format/internal/draft"
 	"limid/core/format/internal/xmltree"
+	"limid/core/internal/kernel"
 	"limid/core/model"
 )
 
@@ -127,7 +128,7 @@ func (c *compiler) row(own []uncertain, numbers []float64, name string, texts []
 	if !slices.ContainsFunc(own, func(u uncertain) bool { return u.kind != "" && u.kind != "Exact" && u.kind != "Complement" }) {
 		return true
 	}
-	shares := draft.Scaled(numbers, 1/draft.Sum(numbers))
+	shares := draft.Scaled(numbers, 1/kernel.Sum(numbers))
 	list := model.Parameter{Distribution: model.Dirichlet}
 	var listed, complements []int
 	var others []string
@@ -286,7 +287,7 @@ func (c *compiler) coefficients(e *xmltree.Element, m linearModel) (names []stri
 				root[i][j] /= root[j][j]
 			}
 		}
-		if !(math.Abs(draft.Sum(root[i])) <= math.MaxFloat64) {
+		if !(math.Abs(kernel.Sum(root[i])) <= math.MaxFloat64) {
 			return nil
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"limid/core/format/internal/draft"
 	"limid/core/format/internal/scan"
+	"limid/core/internal/kernel"
 	"limid/core/model"
 )
 
@@ -181,7 +182,7 @@ func (r *reader) readStart(form string, words []scan.Token) {
 			r.start[k] = 1
 		}
 	}
-	count := draft.Sum(r.start)
+	count := kernel.Sum(r.start)
 	if count == 0 {
 		scan.Fail(r.startLine, "every state is excluded from the start.")
 	}

@@ -10,6 +10,7 @@ import (
 
 	"limid/core/format/internal/draft"
 	"limid/core/format/internal/scan"
+	"limid/core/internal/kernel"
 	"limid/core/model"
 )
 
@@ -126,14 +127,14 @@ func condition(joint []float64, xs, ys int) (ofX, ofY []float64, independent boo
 	const noise = 1e-14
 	independent = true
 	for block := range slices.Chunk(joint, xs*ys) {
-		marginal, total := make([]float64, ys), draft.Sum(block)
+		marginal, total := make([]float64, ys), kernel.Sum(block)
 		for k, p := range block {
 			if p > 0 {
 				marginal[k%ys] += p / total
 			}
 		}
 		for row := range slices.Chunk(block, ys) {
-			sum := draft.Sum(row)
+			sum := kernel.Sum(row)
 			for y, p := range marginal {
 				if sum > 0 {
 					row[y] /= sum

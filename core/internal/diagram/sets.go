@@ -1,16 +1,12 @@
 package diagram
 
+import "limid/core/internal/kernel"
+
 // Sets is a union-find forest over the indices below its length.
 type Sets []int32
 
 // NewSets puts each of n indices in a set of its own.
-func NewSets(n int) Sets {
-	s := make(Sets, n)
-	for i := range s {
-		s[i] = int32(i)
-	}
-	return s
-}
+func NewSets(n int) Sets { return kernel.Counting[int32](n) }
 
 // Root names the set of i.
 func (s Sets) Root(i int) int {

@@ -26,10 +26,7 @@ func Solve(payoffs [][]float64, b *budget.Budget) (rows, columns []float64) {
 		payoffs[i] = append(row, 1)
 	}
 	tableau := append(payoffs, append(slices.Repeat([]float64{-1}, n), 0))
-	labels := make([]int, m+n) // what is basic in each row, and then what each column stands for
-	for i := range labels {
-		labels[i] = i
-	}
+	labels := kernel.Counting[int](m + n) // what is basic in each row, and then what each column stands for
 	for range 20 * (m + 2) {
 		k := slices.Index(tableau[m], slices.Min(tableau[m][:n]))
 		pivot := -1

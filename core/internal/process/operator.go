@@ -60,10 +60,7 @@ func (s Segment) Operator(weights []float64, fixed Choices) *Operator {
 		most = max(most, l.States())
 		o.rewards[k] = weighed(l.Rewards, weights, cells)
 	}
-	o.counting = make([]int32, most)
-	for state := range o.counting {
-		o.counting[state] = int32(state)
-	}
+	o.counting = kernel.Counting[int32](most)
 	return o
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
+	"limid/core/internal/kernel"
 )
 
 // A Target says whose hazards a simulator should meet.
@@ -107,7 +108,7 @@ func (s *Simulator) roughMarginals(nodes []diagram.Node) [][]float64 {
 			}
 		}
 		// Rounding would grow with each path that meets another.
-		marginals[i] = normalized(marginal)
+		marginals[i] = kernel.Normalize(marginal)
 		s.Work += 300 + 4*int64(len(n.Table.Values))
 	}
 	return marginals
@@ -163,7 +164,7 @@ func (s *Simulator) leads(nodes []diagram.Node, marginals [][]float64) [][]float
 		for cell, stake := range h.stakes {
 			shares[cell] = math.Ceil(min(stake, 1))
 		}
-		for cell, share := range normalized(shares) {
+		for cell, share := range kernel.Normalize(shares) {
 			shares[cell] = share / float64(len(s.hazards.all))
 		}
 		passBack(h.Scope, shares)
@@ -198,7 +199,7 @@ func leading(leads [][]float64) proposal {
 		for state, lead := range leads[node] {
 			row[state] *= lead
 		}
-		normalized(row)
+		kernel.Normalize(row)
 	}
 }
 
@@ -232,7 +233,7 @@ func (s *Simulator) forcing(leads [][]float64) proposal {
 				row[state] = max(p, 1/(nodes*count))
 			}
 		}
-		normalized(row)
+		kernel.Normalize(row)
 	}
 }
 
@@ -246,18 +247,6 @@ func levelling(leads [][]float64) proposal {
 				row[state] = max(p, 1/float64(len(row)-1))
 			}
 		}
-		normalized(row)
+		kernel.Normalize(row)
 	}
-}
-
-// normalized rescales weights in place to a sum of 1.
-func normalized(weights []float64) []float64 {
-	sum := 0.0
-	for _, weight := range weights {
-		sum += weight
-	}
-	for i := range weights {
-		weights[i] /= sum
-	}
-	return weights
 }

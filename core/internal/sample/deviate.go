@@ -19,7 +19,7 @@ func Deviations(d *diagram.Diagram, strategy diagram.Strategy, skip func(factor.
 	s := NewSimulator(d, seed, b)
 	s.Follow(strategy)
 	s.AimAtHazards(AnyAction)
-	nodes, weights := s.everyNode(), make([]float64, s.Length)
+	nodes, weights := kernel.Counting[int32](len(s.Nodes)), make([]float64, s.Length)
 	decisions, spare, replayed := d.Decisions(), s.newBatch(s.Length), make(Batch, len(d.Nodes))
 	before, gains := make([]float64, s.Length), make([]float64, s.Length)
 	after, changed := Window{}, make([]bool, len(d.Nodes))

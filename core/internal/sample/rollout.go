@@ -38,7 +38,7 @@ func NewRollouts(d *diagram.Diagram, seed uint64, b *budget.Budget) *Rollouts {
 // Store simulates Count runs. A decision that is marked, by node, takes a random action with the given probability.
 func (r *Rollouts) Store(slips []bool, slip float64) bool {
 	r.Stored = r.newBatch(r.Count)
-	nodes, states := r.everyNode(), r.view
+	nodes, states := kernel.Counting[int32](len(r.Nodes)), r.view
 	threshold := int32(min(max(slip, 0.01)*noiseRange, noiseRange-1))
 	for start := 0; start < r.Count; start += r.Length {
 		for i := range states {

@@ -206,17 +206,9 @@ func (s *Simulator) add(sums []float64, tables []Lookup, states Batch) {
 	}
 }
 
-func (s *Simulator) everyNode() []int32 {
-	nodes := make([]int32, len(s.Nodes))
-	for i := range nodes {
-		nodes[i] = int32(i)
-	}
-	return nodes
-}
-
 // simulate shows visit one batch after another, until it returns false or the budget stops. There is always a first batch.
 func (s *Simulator) simulate(visit func(Runs) bool) {
-	nodes := s.everyNode()
+	nodes := kernel.Counting[int32](len(s.Nodes))
 	r := Runs{s.newBatch(s.Length), make([]float64, s.Length), slices.Repeat([]float64{1}, s.Length)}
 	for more := true; more; {
 		s.shuffle(nodes)

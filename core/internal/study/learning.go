@@ -93,7 +93,7 @@ func (v *survey) newLearner() *learner {
 	for _, c := range v.contenders[1:] {
 		leads := slices.Clone(c.total)
 		kernel.AddScaled(leads, v.contenders[0].total, -1)
-		if _, high := extremes(leads); high > v.rounding() {
+		if _, high := kernel.Extremes(leads, nil); high > v.rounding() {
 			l.leads = append(l.leads, leads)
 		}
 	}

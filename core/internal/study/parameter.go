@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"limid/core/internal/kernel"
 	"limid/core/internal/plan"
 	"limid/core/internal/solver"
 	"limid/core/model"
@@ -168,11 +169,9 @@ func (e entry) set(n *model.Node, value float64) {
 		n.Table[e.row] = value
 		return
 	}
-	row, rest := n.Table[e.row*len(n.States):][:len(n.States)], 0.0
+	row := n.Table[e.row*len(n.States):][:len(n.States)]
 	row[e.state] = 0
-	for _, p := range row {
-		rest += p
-	}
+	rest := kernel.Sum(row)
 	for k, p := range row {
 		if row[k] = (1 - value) / float64(len(row)-1); rest > 0 {
 			row[k] = (1 - value) * (p / rest)

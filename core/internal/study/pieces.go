@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"limid/core/internal/kernel"
 )
 
 // pieces predicts each y from the others, by lines over x. The draws are put in bins of about equal counts, and a stretch
@@ -41,7 +43,7 @@ func (p *pieces) over(x []float64) {
 	// The draws come in no order, so the first few stand for all.
 	some := slices.Clone(x[:min(len(x), leastPiece*len(leaves))])
 	slices.Sort(some)
-	low, high := extremes(x)
+	low, high := kernel.Extremes(x, nil)
 	scale, bins, offsets := 1/max(high-low, 1e-300), p.bins[:len(x)], p.offsets[:len(x)]
 	var ends [mostBins]float64
 	for k := range leaves[1:] {
@@ -78,7 +80,7 @@ func (p *pieces) over(x []float64) {
 // fit writes the predictions into fitted, and returns that.
 func (p *pieces) fit(y, fitted []float64) []float64 {
 	const penalty = 12
-	low, high := extremes(y)
+	low, high := kernel.Extremes(y, nil)
 	unit, bins, offsets := max(high-low, 1e-300), p.bins[:len(y)], p.offsets[:len(y)]
 	var sums [mostBins]struct{ y, xy, yy float64 }
 	first, scale := y[0], 1/unit

@@ -17,19 +17,6 @@ func byDraw[T any](count int, of func(draw int) T) []T {
 	return all
 }
 
-func extremes(values []float64) (low, high float64) {
-	low, high = values[0], values[0]
-	for _, x := range values {
-		if x < low {
-			low = x
-		}
-		if x > high {
-			high = x
-		}
-	}
-	return low, high
-}
-
 // standardise measures some numbers from their mean, in units of their range. In those no square overflows.
 func standardise(values []float64) {
 	mean, unit, _ := spreadOf(values)
@@ -40,7 +27,7 @@ func standardise(values []float64) {
 
 // spreadOf gives the mean and the range of some numbers, and in units of that their summed squares about the mean.
 func spreadOf(values []float64) (mean, unit, squares float64) {
-	low, high := extremes(values)
+	low, high := kernel.Extremes(values, nil)
 	if low == high {
 		return low, 0, 0
 	}
@@ -77,7 +64,7 @@ func intervalOf(values []float64) (interval query.Interval) {
 	for side, share := range [2]float64{0.025, 0.975} {
 		rank, fraction := math.Modf(share * float64(len(values)-1))
 		split(values, int(rank))
-		next, _ := extremes(values[int(rank)+1:])
+		next, _ := kernel.Extremes(values[int(rank)+1:], nil)
 		interval[side] = values[int(rank)] + float64(fraction*(next-values[int(rank)]))
 	}
 	return interval

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"limid/core/internal/kernel"
 	"limid/core/query"
 	"limid/internal/lean"
 )
@@ -48,7 +49,7 @@ func (l *leaders) enter(k int, values []float64) {
 
 // missed is the error of a mean whose draws all agree: what one more could change, if it differed by a usual amount.
 func (v *survey) missed(totals []float64) float64 {
-	low, high := extremes(totals)
+	low, high := kernel.Extremes(totals, nil)
 	return max(high-low, v.Drawn.Unit()) / float64(v.count)
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"limid/core/internal/kernel"
 	"limid/core/model"
 )
 
@@ -92,14 +93,6 @@ func Index[T comparable](items []T) map[T]int {
 	return index
 }
 
-// Sum adds up a row.
-func Sum(row []float64) (sum float64) {
-	for _, x := range row {
-		sum += x
-	}
-	return sum
-}
-
 // Scaled returns a copy of a table with each entry times a factor.
 func Scaled(table []float64, factor float64) []float64 {
 	scaled := slices.Clone(table)
@@ -133,7 +126,7 @@ const Leak = -1
 func (g *NoisyGate) Add(axis int, rows []float64) {
 	within := slices.Clone(rows)
 	for row := range slices.Chunk(within, len(g.Node.States)) {
-		sum, sofar := Sum(row), 0.0
+		sum, sofar := kernel.Sum(row), 0.0
 		if math.Abs(sum-1) > model.RoundingSlack || slices.Min(row) < 0 {
 			g.Node.Fail("each row of noisy parameters must be probabilities that sum to 1, and one sums to %.10g.", sum)
 		}

@@ -153,9 +153,7 @@ func (s *solver) addPlans(g *controller) {
 		for i, next := range n.next {
 			plans[k].next[i] = plans[next.number]
 		}
-		for _, visits := range n.visits {
-			plans[k].weight += visits
-		}
+		plans[k].weight = kernel.Sum(n.visits)
 		s.Work += n.at.addPlan(plans[k])
 	}
 }

@@ -19,10 +19,7 @@ const unlikely = 1e-6
 
 // beliefOf gives a node's belief and its visits in all.
 func beliefOf(n *node) (belief []float64, mass float64) {
-	for _, visits := range n.visits {
-		mass += visits
-	}
-	belief = make([]float64, len(n.visits))
+	belief, mass = make([]float64, len(n.visits)), kernel.Sum(n.visits)
 	if mass > 1e-200 {
 		kernel.AddScaled(belief, n.visits, 1/mass)
 	}

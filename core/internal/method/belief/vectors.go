@@ -56,11 +56,7 @@ type scanner struct {
 
 func newScanner(states int) scanner {
 	rows := inFours(states)
-	s := scanner{zeros: make([]int32, rows), starts: make([]int32, rows), counting: make([]int32, rows), weights: make([]float64, rows)}
-	for row := range s.counting {
-		s.counting[row] = int32(row)
-	}
-	return s
+	return scanner{zeros: make([]int32, rows), starts: make([]int32, rows), counting: kernel.Counting[int32](rows), weights: make([]float64, rows)}
 }
 
 // cleared is some zeros in a buffer. It stores the buffer only if that grows, since each store of a pointer costs the collector.

@@ -48,10 +48,7 @@ func hideState(before, l *chain.Link, middles int) {
 		for row, arrivals := range l.Arrivals {
 			clear(belief)
 			kernel.Forward(belief, arrivals, mass)
-			total := 0.0
-			for _, p := range belief {
-				total += p
-			}
+			total := kernel.Sum(belief)
 			if total == 0 {
 				continue
 			}

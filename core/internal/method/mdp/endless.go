@@ -158,7 +158,7 @@ func (e *endless) iterateModified() (s Solution) {
 	values, after := make([]float64, n), make([]float64, n)
 	for range mostBackups {
 		before, changes := e.cycle.Backup(scale(after, values, 0, e.discount), e.choices)
-		low, high := extremes(before, values)
+		low, high := kernel.Extremes(before, values)
 		size, offset := magnitude(before), horizon*(low+high)/2
 		// A span within enough proves a value of the given size.
 		enough := func(value float64) float64 { return record.Rounding(value)/(horizon*e.reach()+1e-300) - 1e-15*size }
@@ -194,7 +194,7 @@ func (e *endless) sweep(values []float64, span, goal float64) []float64 {
 			}
 			before = following.Apply(scale(after, before, before[0], e.discount))
 		}
-		low, high := extremes(before, values)
+		low, high := kernel.Extremes(before, values)
 		values, done = scale(values, before, before[0], 1), done+sweeps
 		if !e.budget.Spend(int64(sweeps) * (following.Work + 2*int64(len(values)))) {
 			return nil

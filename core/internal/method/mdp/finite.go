@@ -1,11 +1,13 @@
 package mdp
 
 import (
-	"limid/core/internal/budget"
-	"limid/core/internal/process"
-	"limid/core/internal/record"
 	"math"
 	"slices"
+
+	"limid/core/internal/budget"
+	"limid/core/internal/kernel"
+	"limid/core/internal/process"
+	"limid/core/internal/record"
 )
 
 // solveFinite is backward induction. Once a step changes every state's value by the same amount, the
@@ -64,7 +66,7 @@ func (p Problem) induce(size float64, b *budget.Budget) (s Solution, doubt float
 			times, gained := 1, float64((factor-1)*offset)
 			offset, doubt = factor*offset, factor*doubt
 			if left--; left > 0 && isStationary {
-				low, high := extremes(before, values)
+				low, high := kernel.Extremes(before, values)
 				weight := geometricSum(discount, left)
 				rest, spread := float64(weight*(gained+(low+high)/2)), float64(weight*(high-low)/2)
 				if stopped || room < 0 || spread <= record.Rounding(min(max(size, 0), math.Abs(offset+rest)+magnitude(before)))/20 {

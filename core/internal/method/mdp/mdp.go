@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"limid/core/internal/budget"
+	"limid/core/internal/kernel"
 	"limid/core/internal/process"
 	"limid/core/internal/record"
 )
@@ -121,7 +122,7 @@ func (p Problem) Extremes(segment, step int) (least, most float64) {
 	}
 	o := p.Segments[segment].Operator(weights, nil)
 	for k := range o.Segment {
-		low, high := extremes(o.Rewards(k), nil)
+		low, high := kernel.Extremes(o.Rewards(k), nil)
 		least, most = least+low, most+high
 	}
 	return least, most
@@ -138,28 +139,11 @@ func scale(out, values []float64, offset, factor float64) []float64 {
 
 // centre is the number nearest to zero within the range of some values. Taking it out costs none of them a digit.
 func centre(values []float64) float64 {
-	low, high := extremes(values, nil)
+	low, high := kernel.Extremes(values, nil)
 	return min(max(0, low), high)
 }
 
-// extremes are those of some values, less others unless those are nil.
-func extremes(values, less []float64) (low, high float64) {
-	low, high = math.Inf(1), math.Inf(-1)
-	for i, value := range values {
-		if less != nil {
-			value -= less[i]
-		}
-		if value < low {
-			low = value
-		}
-		if value > high {
-			high = value
-		}
-	}
-	return low, high
-}
-
 func magnitude(values []float64) float64 {
-	low, high := extremes(values, nil)
+	low, high := kernel.Extremes(values, nil)
 	return max(high, -low)
 }

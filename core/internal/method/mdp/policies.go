@@ -145,7 +145,7 @@ func (e *endless) bound(value float64, v valuation) float64 {
 		return e.open(valuation{values: make([]float64, len(v.values))}).Value
 	}
 	before, _ := e.cycle.Backup(scale(nil, v.values, 0, e.discount), e.choices.Completed(e.cycle.Segment))
-	_, high := extremes(before, v.values)
+	_, high := kernel.Extremes(before, v.values)
 	if e.budget.Spend(e.cycle.Work); e.Average {
 		return max(high, value)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"limid/core/internal/chain"
+	"limid/core/internal/kernel"
 )
 
 // export writes the lasso in hand. A row that never occurs does as another of its memory, which keeps a controller small.
@@ -45,7 +46,7 @@ func (p *player) graphOf(agent int) chain.Graph {
 		g[k].Next = make([]int32, len(s.Stages))
 		p.eachRow(turn, func(entry, memory, arrival, _ int, stage *chain.Stage) {
 			for run := 0; memory == int(at.memory) && run < stage.States()*p.joint; run += gap {
-				if next := (place{int32(turn), own.actions[entry], own.memories[entry]}); sum(p.visits[turn][arrival+memory*length+run:][:length]) > 0 {
+				if next := (place{int32(turn), own.actions[entry], own.memories[entry]}); kernel.Sum(p.visits[turn][arrival+memory*length+run:][:length]) > 0 {
 					if numbers[next] == 0 {
 						numbers[next], places = int32(len(places)), append(places, next)
 					}

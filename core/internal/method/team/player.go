@@ -131,8 +131,8 @@ func (p *player) forward() {
 	for t, layer := range p.layers {
 		if t == p.first {
 			kept := math.Pow(p.Discount, float64((len(p.layers)-p.first)/(len(p.sheets)-p.Cycle)))
-			if returned := sum(p.returned); returned > 0 {
-				kernel.AddScaled(p.visits[t], p.returned, sum(p.visits[t])*kept/(1-kept)/returned)
+			if returned := kernel.Sum(p.returned); returned > 0 {
+				kernel.AddScaled(p.visits[t], p.returned, kernel.Sum(p.visits[t])*kept/(1-kept)/returned)
 			}
 		}
 		s, next := p.sheets[layer], p.returned
@@ -145,13 +145,6 @@ func (p *player) forward() {
 		p.multiply(&p.blocks[p.joint][layer][0], p.middles, p.cells, true)
 		p.multiply(&p.blocks[p.joint][layer][1], next, p.middles, true)
 	}
-}
-
-func sum(values []float64) (total float64) {
-	for _, x := range values {
-		total += x
-	}
-	return total
 }
 
 // backUp finds the values of a turn's cells from those after it, calls between, and then finds those of its arrivals.
@@ -226,7 +219,7 @@ func (p *player) choose(turn int) (changes int) {
 		size, visits, scores := stage.States()*p.joint, p.visits[turn][arrival+memory*length:], p.scores[own][entry*choices:][:choices]
 		isVisited := false
 		for run := 0; run < size && !isVisited; run += gap {
-			isVisited = sum(visits[run:run+length]) > 0
+			isVisited = kernel.Sum(visits[run:run+length]) > 0
 		}
 		for run := 0; run < size; run += gap {
 			for k := run; k < run+length; k++ {
