@@ -67,16 +67,22 @@ func (c *Checked) quantityOf(i int) *quantity {
 	return c.quantities[i]
 }
 
+// asInputs takes some parents of a node, of which the first few are in the step before.
+func (c *Checked) asInputs(parents []int, previous int) (inputs []input) {
+	for k, p := range parents {
+		inputs = append(inputs, input{c.quantityOf(p), k < previous})
+	}
+	return inputs
+}
+
 // parseFormula reads that of a node or of its first step, which has some parents.
 func (c *Checked) parseFormula(i int, isFirst bool, parents []int) (*formula, *Error) {
 	n := &c.Nodes[i]
-	f := &formula{Checked: c, Formula: n.Formula, node: i, isFirst: isFirst}
+	written, previous := n.Formula, len(n.Previous)
 	if isFirst {
-		f.Formula = n.First.Formula
+		written, previous = n.First.Formula, 0
 	}
-	for k, p := range parents {
-		f.listed = append(f.listed, input{c.quantityOf(p), k < len(n.Previous) && !isFirst})
-	}
+	f := &formula{Checked: c, Formula: written, node: i, isFirst: isFirst, listed: c.asInputs(parents, previous)}
 	if n.Type == Decision {
 		f.listed = append(f.listed, input{quantity: c.quantityOf(i)})
 	}

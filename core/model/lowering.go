@@ -230,7 +230,7 @@ func (l *lowering) split(f *formula, t *term) (pieces []*formula) {
 	lean.Sort(addends, func(a, b group) int { return len(b.inputs) - len(a.inputs) })
 	for _, a := range addends {
 		if k := slices.IndexFunc(groups, func(g group) bool { return covers(g.inputs, a.inputs) }); k >= 0 {
-			groups[k].sum = addend{term: a.sum, at: a.sum.at}.after(groups[k].sum)
+			groups[k].sum = addend{term: a.sum}.after(groups[k].sum)
 		} else {
 			groups = append(groups, a)
 		}

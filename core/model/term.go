@@ -340,10 +340,9 @@ func (t *term) appendKey(key []byte) []byte {
 	return key
 }
 
-// An addend is one of a sum, with the place of its sign.
+// An addend is one term of a sum, with its sign.
 type addend struct {
 	*term
-	at         int32
 	isNegative bool
 }
 
@@ -366,7 +365,7 @@ func (t *term) addends(list []addend, isNegative, distributes bool) []addend {
 			return list
 		}
 	}
-	return append(list, addend{t, t.at, isNegative})
+	return append(list, addend{t, isNegative})
 }
 
 func (a addend) signed() *term {

@@ -125,14 +125,6 @@ func (e *expansion) canBeAbsent(i int) bool {
 	return len(e.Nodes[i].States) > len(e.written.Nodes[i].States)
 }
 
-// inputs are some parents of a node, of which the first few are in the step before.
-func (e *expansion) inputs(parents []int, previous int) (inputs []input) {
-	for k, p := range parents {
-		inputs = append(inputs, input{e.quantityOf(p), k < previous})
-	}
-	return inputs
-}
-
 func (e *expansion) lacksAtFirst(in input) bool {
 	return in.isPrevious || e.Nodes[in.node].startsLate()
 }
@@ -182,7 +174,7 @@ func (e *expansion) expand(i int) *Error {
 	if err != nil {
 		return err
 	}
-	own := e.inputs(e.Parents[i], len(was.Previous))
+	own := e.asInputs(e.Parents[i], len(was.Previous))
 	all := slices.Clone(own)
 	for _, in := range when.listed {
 		if name := e.Nodes[in.node].Name; slices.Contains(all, in) {
@@ -313,11 +305,7 @@ func (e *expansion) checkAsWritten(s *sheet, all []input) *Error {
 	if !s.isFirst && e.Nodes[s.node].Formula != s.writtenFormula() {
 		return nil // The first step has the usual formula, which has been checked.
 	}
-	parents := make([]int, len(all))
-	for k, in := range all {
-		parents[k] = in.node
-	}
-	_, err := e.parseFormula(s.node, s.isFirst, parents)
+	_, err := e.parseFormula(s.node, s.isFirst, nodesOf(all))
 	return err
 }
 

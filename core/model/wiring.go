@@ -141,12 +141,11 @@ func (w *Wiring) expressionTable(s *sheet, at *setting, steady map[string]circui
 		if !met {
 			wire, met = own[e.Text]
 		}
-		if t := s.terms[k]; !met && t.usesStep() {
-			wire = w.term(t, at, false)
-			own[e.Text] = wire
-		} else if !met {
-			wire = w.term(t, at, false)
-			steady[e.Text] = wire
+		if !met {
+			wire = w.term(s.terms[k], at, false)
+			if own[e.Text] = wire; !s.terms[k].usesStep() {
+				steady[e.Text] = wire
+			}
 		}
 		if table[e.At] = wire; s.Nodes[s.node].Type == Utility {
 			w.checkSize(wire)

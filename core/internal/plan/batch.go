@@ -196,10 +196,7 @@ func (batch *Batch) Stage(b *budget.Budget, strategies ...model.Strategy) (*Stag
 // stage also has the states of some decisions tell the given variables apart.
 func (batch *Batch) stage(strategies []model.Strategy, reads map[factor.Var]factor.Scope, b *budget.Budget) (*Stage, error) {
 	m, r := batch.wired, Request{Traces: true, Nodes: []string{}}
-	e, err := m.resolve(batch.findings)
-	if err == nil && len(e.likelihoods) > 0 {
-		_, err = m.openAncestors(e, "For what an onlooker would believe while a strategy is played, use marginals.")
-	}
+	e, err := m.resolveBeforeChoice(batch.findings)
 	if err != nil {
 		return nil, err
 	}
@@ -305,7 +302,7 @@ func (s *Stage) runs(strategy model.Strategy) (runs mdp.Strategy, err error) {
 				if err != nil {
 					return nil, err
 				}
-				runs[at].Choices[k] = s.Steps.Choose(l, process.Table{Reads: s.placesOf(own.Choices.Scope), Actions: own.Choices.Actions})
+				runs[at].Choices[k] = s.entriesOf(l, own.Choices)
 			}
 		}
 	}

@@ -126,11 +126,11 @@ func (p *Problem) controllers(named model.Strategy, strategy diagram.Strategy) e
 			}
 		}
 	}
-	return p.checkSight(decisions, strategy)
+	return p.checkChainsSeen(decisions, strategy)
 }
 
-// checkSight refuses a controller whose chain reads what its decision does not see.
-func (p *Problem) checkSight(decisions factor.Scope, strategy diagram.Strategy) error {
+// checkChainsSeen refuses a controller whose chain reads what its decision does not see.
+func (p *Problem) checkChainsSeen(decisions factor.Scope, strategy diagram.Strategy) error {
 	sight := graph.NewSight(p.Drawn, p.Recall == model.Full)
 	for _, decision := range decisions {
 		read := slices.Clone(strategy[decision].Controller.Observes)

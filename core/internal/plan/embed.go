@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"slices"
-
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
 	"limid/core/internal/process"
@@ -31,18 +29,15 @@ func (p *Process) embedded(given model.Strategy) (diagram.Strategy, error) {
 		switch {
 		case !exists:
 		case policy.Rule != nil:
-			return nil, unsuited(model.InvalidStrategy, "strategy["+model.Quote(name)+"]", "%s: in an endless model, a policy must be a table or a controller.", model.Label(name))
+			return nil, unsuitedPolicy(name, ": in an endless model, a policy must be a table or a controller.")
 		case policy.Controller != nil && p.Policies[decision.ID] > 0:
 			return nil, p.policyError(decision, "it shares a policy, which must be a table")
 		case policy.Controller != nil:
 			named[name] = policy
 		case !isTaken:
-			own, err := p.unnamedInTurn(decision, policy)
+			own, err := p.checkedTable(decision, policy)
 			if err != nil {
 				return nil, err
-			}
-			if k := slices.IndexFunc(own.Choices.Scope, func(v factor.Var) bool { return !p.Sees(decision, v) }); k >= 0 {
-				return nil, p.unseen(decision, own.Choices.Scope[k])
 			}
 			strategy[decision] = own
 		}

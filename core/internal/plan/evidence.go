@@ -257,3 +257,12 @@ func evidenceError(name, format string, args ...any) *model.Error {
 	}
 	return &model.Error{Code: model.InvalidOption, Path: "evidence[" + model.Quote(name) + "]", Message: message}
 }
+
+// resolveBeforeChoice is resolve for findings that are known before any open decision is taken.
+func (m *Model) resolveBeforeChoice(findings query.Findings) (*evidence, error) {
+	e, err := m.resolve(findings)
+	if err == nil && len(e.likelihoods) > 0 {
+		_, err = m.openAncestors(e, "For what an onlooker would believe while a strategy is played, use marginals.")
+	}
+	return e, err
+}

@@ -197,10 +197,13 @@ func (l *lister) nextRow() (*int32, []int32) {
 			for k, layer := range l.stage.Steps.Segments[run.Segment] {
 				entries := run.Choices[k]
 				if layer.IsDecision && entries == nil {
-					if row, actions := l.nextRowOf(layer, weights); row != nil {
-						return row, actions
+					entries = layer.Starts
+					if table := l.tables[l.stage.vars[layer.Node]]; table != nil {
+						if row, actions := l.nextRowOf(layer, weights); row != nil {
+							return row, actions
+						}
+						entries = l.stage.entriesOf(layer, table)
 					}
-					entries = l.entries(layer)
 				}
 				weights = layer.Forward(weights, entries)
 				for state, weight := range weights {
@@ -224,9 +227,7 @@ func (l *lister) nextRow() (*int32, []int32) {
 
 func (l *lister) nextRowOf(layer *process.Layer, weights []float64) (*int32, []int32) {
 	decision := l.stage.vars[layer.Node]
-	if l.tables[decision] == nil {
-		return nil, nil
-	} else if l.rows[layer] == nil {
+	if l.rows[layer] == nil {
 		l.rows[layer] = l.stage.Steps.Rows(layer, l.stage.placesOf(l.tables[decision].Scope))
 	}
 	for state, row := range l.rows[layer] {
@@ -237,14 +238,6 @@ func (l *lister) nextRowOf(layer *process.Layer, weights []float64) (*int32, []i
 		}
 	}
 	return nil, nil
-}
-
-func (l *lister) entries(layer *process.Layer) []int32 {
-	table := l.tables[l.stage.vars[layer.Node]]
-	if table == nil {
-		return layer.Starts
-	}
-	return l.stage.Steps.Choose(layer, process.Table{Reads: l.stage.placesOf(table.Scope), Actions: table.Actions})
 }
 
 // named is the strategy in hand. In a model with a cycle, a repeating decision has its policy under its own name.

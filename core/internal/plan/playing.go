@@ -212,6 +212,7 @@ func (p *Problem) unseen(decision, v factor.Var) error {
 }
 
 func (p *Problem) policyError(decision factor.Var, format string, args ...any) error {
-	path := "strategy[" + model.Quote(p.Nodes[decision.ID].Name) + "]"
-	return &model.Error{Code: model.InvalidStrategy, Path: path, Message: p.Name(decision) + ": " + lean.Sprintf(format, args...) + "."}
+	return &model.Error{Code: model.InvalidStrategy, Path: policyPath(p.Nodes[decision.ID].Name), Message: p.Name(decision) + ": " + lean.Sprintf(format, args...) + "."}
 }
+
+func policyPath(name string) string { return "strategy[" + model.Quote(name) + "]" }

@@ -42,15 +42,12 @@ func (m *Model) Given(findings query.Findings, b *budget.Budget) (*Problem, erro
 	if none && m.unconditioned != nil {
 		return m.unconditioned, nil
 	}
-	e, err := m.resolve(findings)
+	e, err := m.resolveBeforeChoice(findings)
 	if err != nil {
 		return nil, err
 	}
 	p, d := &Problem{Model: m, Findings: e.applied, Known: e.known, recall: m.Recall}, m.Drawn
 	if len(e.likelihoods) > 0 {
-		if _, err := m.openAncestors(e, "For what an onlooker would believe while a strategy is played, use marginals."); err != nil {
-			return nil, err
-		}
 		tables, later := m.past(d, e, nil)
 		tree, _, err := e.condition(tables, b)
 		if err != nil {

@@ -73,6 +73,11 @@ func unsuited(code model.Code, path, format string, args ...any) error {
 	return Unsuited{Cause: &model.Error{Code: code, Path: path, Message: lean.Sprintf(format, args...)}}
 }
 
+// unsuitedPolicy takes a problem that goes on from the name of the policy.
+func unsuitedPolicy(name, problem string) error {
+	return unsuited(model.InvalidStrategy, policyPath(name), "%s%s", model.Label(name), problem)
+}
+
 // IsTooWide reports whether an error says only that a process does not serve.
 func IsTooWide(err error) bool {
 	_, isUnsuited := errors.AsType[Unsuited](err)
@@ -110,10 +115,11 @@ func (m *Model) Process(r Request, b *budget.Budget) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	e, err := m.resolve(r.Findings)
-	if err == nil && !r.IsOnlooker && len(e.likelihoods) > 0 {
-		_, err = m.openAncestors(e, "For what an onlooker would believe while a strategy is played, use marginals.")
+	resolve := m.resolveBeforeChoice
+	if r.IsOnlooker {
+		resolve = m.resolve
 	}
+	e, err := resolve(r.Findings)
 	if err != nil {
 		return nil, err
 	}

@@ -215,11 +215,11 @@ func (t *translation) compressed(n *diagram.Node) compressed {
 // addReads has each decision's states tell apart all that a given policy of it reads, at any step.
 func (t *translation) addReads(r Request) error {
 	reads := map[*model.Node][]model.Variable{}
+	if t.embeds {
+		r.Fixed, r.Other = nil, nil
+	}
 	for _, s := range []model.Strategy{r.Fixed, r.Other} {
 		for _, name := range lean.Keys(s) {
-			if t.embeds {
-				break
-			}
 			policy, err := t.relative(name, s[name])
 			if err != nil {
 				return err
@@ -268,9 +268,9 @@ func (m *Model) relative(name string, given model.Policy) (model.Policy, error) 
 		given, isTable = m.AtEveryStep(given, step)
 	}
 	if given.Rule != nil && given.Rule.Quota != nil {
-		return given, unsuited(model.InvalidStrategy, "strategy["+model.Quote(name)+"]", `%s follows a priority list, which this function cannot take in a model with no end. Give "steps" a number.`, model.Label(name))
+		return given, unsuitedPolicy(name, ` follows a priority list, which this function cannot take in a model with no end. Give "steps" a number.`)
 	} else if !isTable {
-		return given, unsuited(model.InvalidStrategy, "strategy["+model.Quote(name)+"]", "%s: in an endless model, a policy must be a controller, or a table that looks back at most one step.", model.Label(name))
+		return given, unsuitedPolicy(name, ": in an endless model, a policy must be a controller, or a table that looks back at most one step.")
 	}
 	return given, nil
 }

@@ -81,30 +81,36 @@ func (p *Process) policiesAt(segment process.Segment, step int, given model.Stra
 	return names, policies
 }
 
-// unnamedInTurn also holds a member of a group to what those before it leave, which is all that a process knows of the limits.
-func (p *Process) unnamedInTurn(decision factor.Var, policy model.Policy) (diagram.Policy, error) {
+// checkedTable refuses a table that reads what its decision does not see. It also holds a member of
+// a group to what those before it leave, which is all that a process knows of the limits.
+func (p *Process) checkedTable(decision factor.Var, policy model.Policy) (diagram.Policy, error) {
 	own, err := p.unnamed(decision, policy)
 	if err == nil && p.GroupOf(decision) != nil {
 		err = p.checkAllowed(decision, own, p.allowed[decision])
 	}
+	for _, v := range own.Choices.Scope {
+		if err == nil && !p.Sees(decision, v) {
+			err = p.unseen(decision, v)
+		}
+	}
 	return own, err
+}
+
+// entriesOf finds those that a table takes in the layer of its decision.
+func (p *Process) entriesOf(l *process.Layer, table *diagram.Choices) []int32 {
+	return p.Steps.Choose(l, process.Table{Reads: p.placesOf(table.Scope), Actions: table.Actions})
 }
 
 // choose checks a policy, and finds the entries that it takes.
 func (p *Process) choose(l *process.Layer, name string, policy model.Policy) ([]int32, error) {
 	decision := p.vars[l.Node]
 	policy, _ = p.AtStep(policy, p.stepOf(decision))
-	own, err := p.unnamedInTurn(decision, policy)
-	for _, v := range own.Choices.Scope {
-		if err == nil && !p.Sees(decision, v) {
-			err = p.unseen(decision, v)
-		}
-	}
+	own, err := p.checkedTable(decision, policy)
 	if failure, is := errors.AsType[*model.Error](err); is {
-		failure.Path, failure.Message = "strategy["+model.Quote(name)+"]", model.Label(name)+strings.TrimPrefix(failure.Message, p.Name(decision))
+		failure.Path, failure.Message = policyPath(name), model.Label(name)+strings.TrimPrefix(failure.Message, p.Name(decision))
 		return nil, failure
 	}
-	return p.Steps.Choose(l, process.Table{Reads: p.placesOf(own.Choices.Scope), Actions: own.Choices.Actions}), nil
+	return p.entriesOf(l, own.Choices), nil
 }
 
 // Playing is Runs for a strategy that must leave no choice open.
@@ -115,7 +121,7 @@ func (p *Process) Playing(given model.Strategy) (mdp.Strategy, error) {
 		for k, l := range p.Steps.Segments[run.Segment] {
 			if err == nil && l.IsDecision && run.Choices[k] == nil && p.vars[l.Node].Size > 1 {
 				name := p.NameAt(l.Node, step)
-				err = &model.Error{Code: model.InvalidStrategy, Path: "strategy[" + model.Quote(name) + "]", Message: model.Label(name) + ": the strategy has no policy for it. Add one."}
+				err = &model.Error{Code: model.InvalidStrategy, Path: policyPath(name), Message: model.Label(name) + ": the strategy has no policy for it. Add one."}
 			}
 		}
 		step += run.Times
@@ -310,7 +316,7 @@ func (p *Process) OpenShared(fixed, start model.Strategy) (layers []int, err err
 	for _, name := range slices.Concat(lean.Keys(fixed), lean.Keys(start)) {
 		at, _ := p.Locate(name)
 		if n := p.Names().Node(name); n.Policy != "" && n.Repeats && at.Step != model.EveryStep && (at.Step > 0 || !p.startsApart(p.Var(p.Index[name]))) {
-			return nil, unsuited(model.InvalidStrategy, "strategy["+model.Quote(name)+"]", "%s: its steps share a policy, so give that under the name %s.", model.Label(name), model.Quote(n.Name))
+			return nil, unsuitedPolicy(name, ": its steps share a policy, so give that under the name "+model.Quote(n.Name)+".")
 		}
 	}
 	for k, l := range p.Steps.Segments[p.Steps.Cycle] {

@@ -9,7 +9,8 @@ import (
 // into the probabilities given them. It returns the logarithm of their expectation.
 // Where a decision has no choices, no finding may depend on it.
 func (p *Process) Condition(segments int, choices func(segment int) Choices) (logLikelihood float64) {
-	after := slices.Repeat(certainly, p.Segments[segments-1].last().next.States())
+	last := p.Segments[segments-1]
+	after := slices.Repeat(certainly, last[len(last)-1].next.States())
 	for s, segment := range slices.Backward(p.Segments[:segments]) {
 		for k, l := range slices.Backward(segment) {
 			before := make([]float64, l.States())
@@ -37,5 +38,3 @@ func (p *Process) Condition(segments int, choices func(segment int) Choices) (lo
 	}
 	return logLikelihood + math.Log(after[0])
 }
-
-func (s Segment) last() *Layer { return s[len(s)-1] }

@@ -77,7 +77,7 @@ func (b *builder) workOut(l *Layer, i int32, rows []uint64) error {
 // addRewards adds a utility to the cells of the row in hand: one for each action, or else one for the state.
 func (b *builder) addRewards(l *Layer, n *Node, rows []uint64, weights []float64) {
 	factor, first, cells := 1.0, b.state, 1
-	if int(n.Step) >= max(b.segment, 1) {
+	if n.IsAhead(b.segment) {
 		factor = b.Discounts[n.Column]
 	}
 	if l.IsDecision {

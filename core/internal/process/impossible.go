@@ -21,28 +21,15 @@ func (b *builder) canOccur(l *Layer) bool {
 		states := make([]bool, last[0].States())
 		copy(states, slices.Repeat([]bool{true}, b.entering))
 		for before := []bool(nil); rounds > 0 && !slices.Equal(before, states); rounds-- {
-			before, states = states, b.Segments[b.Cycle].after(states)
+			before, states = states, b.Segments[b.Cycle].Reach(states, false)[len(b.Segments[b.Cycle])]
 		}
 		b.live = map[*Layer][]bool{last[0]: states}
 	}
 	if b.live[l] == nil {
-		b.live[l] = last[:slices.Index(last, l)].after(b.live[last[0]])
+		k := slices.Index(last, l)
+		b.live[l] = last[:k].Reach(b.live[last[0]], false)[k]
 	}
 	return b.live[l][b.state]
-}
-
-// after marks the states that some first ones may lead to.
-func (s Segment) after(states []bool) []bool {
-	for _, l := range s {
-		next := make([]bool, l.next.States())
-		for state, isLive := range states {
-			for entry := l.Starts[state]; isLive && entry < l.Starts[state+1]; entry++ {
-				next[l.Columns[entry]] = true
-			}
-		}
-		states = next
-	}
-	return states
 }
 
 // witness goes back from the state in hand to the start of its segment.

@@ -11,9 +11,12 @@ import (
 // Choices has, by layer of a segment, the entry that each state of a decision takes. It is nil for any other layer, and for a decision that is left open.
 type Choices [][]int32
 
+// IsSet reports whether the k-th layer has its choices made.
+func (c Choices) IsSet(k int) bool { return c != nil && c[k] != nil }
+
 // At is the entry that a state of the k-th layer takes, or its first if that is open.
 func (c Choices) At(k int, l *Layer, state int) int32 {
-	if c == nil || c[k] == nil {
+	if !c.IsSet(k) {
 		return l.Starts[state]
 	}
 	return c[k][state]
@@ -23,7 +26,7 @@ func (c Choices) At(k int, l *Layer, state int) int32 {
 func (c Choices) Completed(s Segment) Choices {
 	whole := make(Choices, len(s))
 	for k, l := range s {
-		if c != nil && c[k] != nil {
+		if c.IsSet(k) {
 			whole[k] = slices.Clone(c[k])
 		} else if l.IsDecision {
 			whole[k] = slices.Clone(l.Starts[:l.States()])
@@ -87,7 +90,7 @@ func (o *Operator) Backup(after []float64, choices Choices) (_ []float64, change
 		switch {
 		case !l.IsDecision:
 			l.Product(values, rewards, o.counting[:len(values)], after)
-		case o.Fixed != nil && o.Fixed[k] != nil:
+		case o.Fixed.IsSet(k):
 			for state, entry := range o.Fixed[k] {
 				values[state] = rewards[entry] + after[l.Columns[entry]]
 			}
@@ -168,7 +171,7 @@ func (o *Operator) CanRest(b *budget.Budget) []bool {
 			after := rests[(k+1)%len(rests)]
 			for state, did := range slices.Backward(rests[k]) {
 				from, to := l.Starts[state], l.Starts[state+1]
-				if o.Fixed != nil && o.Fixed[k] != nil {
+				if o.Fixed.IsSet(k) {
 					from, to = o.Fixed[k][state], o.Fixed[k][state]+1
 				}
 				does := did && !l.IsDecision && o.rewards[k][state] == 0 && !slices.ContainsFunc(l.Columns[from:to], func(next int32) bool { return !after[next] })

@@ -87,7 +87,7 @@ func (p *Process) Imitating(segment int, fixed, ofCycle Choices) Choices {
 	choices := fixed.Completed(p.Segments[segment])
 	for k, l := range p.Segments[segment] {
 		at := p.InCycle(l)
-		if at < 0 || fixed != nil && fixed[k] != nil {
+		if at < 0 || fixed.IsSet(k) {
 			continue
 		}
 		model := p.Segments[p.Cycle][at]
@@ -104,7 +104,7 @@ func (p *Process) Imitating(segment int, fixed, ofCycle Choices) Choices {
 }
 
 // Reach marks the states of each layer, and then those after the segment, that some of its first
-// states lead to under any of some choices. If the segment is a cycle, it may be asked to go round.
+// states lead to under any of some choices, or under any at all if none is given. A cycle may be asked to go round.
 func (s Segment) Reach(from []bool, goesRound bool, choices ...Choices) [][]bool {
 	reached := make([][]bool, len(s)+1)
 	for k, l := range s {
@@ -130,7 +130,7 @@ func (s Segment) Reach(from []bool, goesRound bool, choices ...Choices) [][]bool
 		l := s[k]
 		open = open[:len(open)-1]
 		for entry := l.Starts[state]; entry < l.Starts[state+1]; entry++ {
-			if l.IsDecision && slices.ContainsFunc(choices, func(c Choices) bool { return c[k][state] == entry }) || !l.IsDecision && l.Values[entry] > 0 {
+			if isTaken := func(c Choices) bool { return c[k][state] == entry }; l.IsDecision && (choices == nil || slices.ContainsFunc(choices, isTaken)) || !l.IsDecision && l.Values[entry] > 0 {
 				meet(k+1, l.Columns[entry])
 			}
 		}

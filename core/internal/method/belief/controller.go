@@ -45,17 +45,13 @@ func (s *solver) strategy() diagram.Strategy {
 
 // nodes lists, by step, the plans that the root's leads to, with those that act alike as one.
 func (s *solver) nodes() [][]choice {
-	type reached struct {
-		*plan
-		at *stage
-	}
-	layers, numbers := [][]reached{{{s.root.best, s.layers[0][0]}}}, map[*plan]int32{}
+	layers, numbers := [][]*plan{{s.root.best}}, map[*plan]int32{}
 	for i := range len(s.steps) - 1 {
-		var next []reached
+		var next []*plan
 		for _, r := range layers[i] {
-			for k, p := range r.next {
+			for _, p := range r.next {
 				if _, met := numbers[p]; !met {
-					next, numbers[p] = append(next, reached{p, r.at.later[r.at.Actions[r.action].Outcomes[k].Next]}), 0
+					next, numbers[p] = append(next, p), 0
 				}
 			}
 			s.Work += int64(400 + 120*len(r.next))
@@ -81,7 +77,7 @@ func (s *solver) nodes() [][]choice {
 				number = int32(len(nodes[i]))
 				nodes[i], alike[string(key)] = append(nodes[i], n), number
 			}
-			numbers[r.plan] = number
+			numbers[r] = number
 		}
 	}
 	return nodes

@@ -225,7 +225,7 @@ func (e *endless) iterateValues() {
 // solveByColumn values each column of the rewards by itself, at its own discount. The cycle must have no open choice.
 func (e *endless) solveByColumn() (Solution, error) {
 	for k, l := range e.cycle.Segment {
-		if l.IsDecision && (e.cycle.Fixed == nil || e.cycle.Fixed[k] == nil) {
+		if l.IsDecision && !e.cycle.Fixed.IsSet(k) {
 			return Solution{}, ErrDiscounts
 		}
 	}

@@ -31,6 +31,12 @@ func (p *player) export() chain.Strategy {
 func (p *player) graphOf(agent int) chain.Graph {
 	type place struct{ turn, action, memory int32 }
 	places, numbers, g := []place{{}}, map[place]int32{}, chain.Graph{}
+	nodeAt := func(at place) int32 {
+		if numbers[at] == 0 {
+			numbers[at], places = int32(len(places)), append(places, at)
+		}
+		return numbers[at]
+	}
 	for k := 0; k < len(places); k++ {
 		at := places[k]
 		g = append(g, chain.Node{Layer: p.layers[at.turn], Action: at.action})
@@ -46,22 +52,15 @@ func (p *player) graphOf(agent int) chain.Graph {
 		g[k].Next = make([]int32, len(s.Stages))
 		p.eachRow(turn, func(entry, memory, arrival, _ int, stage *chain.Stage) {
 			for run := 0; memory == int(at.memory) && run < stage.States()*p.joint; run += gap {
-				if next := (place{int32(turn), own.actions[entry], own.memories[entry]}); kernel.Sum(p.visits[turn][arrival+memory*length+run:][:length]) > 0 {
-					if numbers[next] == 0 {
-						numbers[next], places = int32(len(places)), append(places, next)
-					}
-					g[k].Next[entry%len(s.Stages)] = numbers[next]
+				if kernel.Sum(p.visits[turn][arrival+memory*length+run:][:length]) > 0 {
+					g[k].Next[entry%len(s.Stages)] = nodeAt(place{int32(turn), own.actions[entry], own.memories[entry]})
 				}
 			}
 		})
 		// Visits may have underflowed, so that no row is left.
 		other := slices.Max(g[k].Next)
 		if other == 0 {
-			next := place{turn: int32(turn)}
-			if numbers[next] == 0 {
-				numbers[next], places = int32(len(places)), append(places, next)
-			}
-			other = numbers[next]
+			other = nodeAt(place{turn: int32(turn)})
 		}
 		for row, next := range g[k].Next {
 			if next == 0 {

@@ -67,7 +67,7 @@ func (s *searcher) advance(g *game, actions []int) *game {
 	for i, joint := range g.joints {
 		a := &r.Actions[actions[i]]
 		next.reward += float64(joint.probability * kernel.Dot(joint.belief.states, a.Rewards))
-		s.middle = append(s.middle[:0], make([]float64, a.Middle)...)
+		s.middle = zeroed(s.middle, a.Middle)
 		kernel.Forward(s.middle, a.Moves, joint.belief.states)
 		// What an agent knew no longer matters after its last move.
 		for _, k := range r.moves {

@@ -11,7 +11,7 @@ func (s *searcher) completion(g *game, p policy) float64 {
 	r := &s.rounds[g.round]
 	others, last := r.moves[:len(r.moves)-1], &s.moves[r.moves[len(r.moves)-1]]
 	size := int(last.decision.Size)
-	values := append(s.middle[:0], make([]float64, g.types[last.agent]*size)...)
+	values := zeroed(s.middle, g.types[last.agent]*size)
 	s.actions, s.order, s.middle = s.actions[:0], s.order[:0], values
 	first, work := 0, 60+3*len(values)
 	for i := range g.joints {
