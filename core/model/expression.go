@@ -99,15 +99,15 @@ func (p *parser) fail(code Code, problem, advice string) *term {
 	return &term{}
 }
 
-// slips has advice for the signs of other languages.
-var slips = map[rune]string{
+// foreignSigns has advice for the signs of other languages.
+var foreignSigns = map[rune]string{
 	'=': ` To compare, write "==".`, '&': ` Write "and".`, '|': ` Write "or".`, '!': ` Write "not", or "!=".`,
 	'?': " Write if(test, yes, no).", '≤': ` Write "<=".`, '≥': ` Write ">=".`, '≠': ` Write "!=".`,
 }
 
 func (p *parser) unexpected(advice string) *term {
 	if sign, size := utf8.DecodeRuneInString(p.text[p.at:]); size > 0 {
-		return p.fail(InvalidModel, "has an unexpected "+Quote(p.text[p.at:][:size]), cmp.Or(slips[sign], advice))
+		return p.fail(InvalidModel, "has an unexpected "+Quote(p.text[p.at:][:size]), cmp.Or(foreignSigns[sign], advice))
 	}
 	return p.fail(InvalidModel, "ends too soon", advice)
 }
@@ -356,7 +356,7 @@ func (p *parser) parent(isPrevious bool) *term {
 	k := p.formula.find(name, isPrevious)
 	if k < 0 {
 		p.at = at
-		return p.fail(InvalidModel, "has "+Quote(p.spelt(name, isPrevious))+", which is no parent,", p.formula.adviceFor(name, isPrevious))
+		return p.fail(InvalidModel, "has "+Quote(p.reference(name, isPrevious))+", which is no parent,", p.formula.adviceFor(name, isPrevious))
 	}
 	return &term{op: opParent, at: int32(at), index: int32(k)}
 }
@@ -365,7 +365,7 @@ func (p *parser) parent(isPrevious bool) *term {
 func (p *parser) checkState(t *term) {
 	for k, arg := range t.args {
 		other := t.args[1-k]
-		if kind, name := oddityOf(arg.number); kind == aName && other.op == opParent && p.flaw == nil {
+		if kind, name := nanKindOf(arg.number); kind == aName && other.op == opParent && p.flaw == nil {
 			if n := &p.Nodes[p.formula.listed[other.index].node]; !slices.Contains(n.States, p.stateNames[name]) {
 				p.at = int(arg.at)
 				p.fail(InvalidModel, "has "+Quote(p.stateNames[name])+", which is no state of "+Label(n.Name)+",", Offer(p.stateNames[name], n.States))

@@ -7,7 +7,7 @@ import (
 	"limid/core/internal/kernel"
 )
 
-// A quantity is what a formula reads: a node, or a part of a formula that takes few values.
+// A quantity is what a formula reads: a node, or a part, which is a subexpression that takes few values.
 type quantity struct {
 	// node is its place among the written nodes. A part has none, and so -1, until some table needs it.
 	node    int
@@ -149,8 +149,8 @@ func (f *formula) find(name string, isPrevious bool) int {
 	return slices.IndexFunc(f.listed, func(in input) bool { return in.isPrevious == isPrevious && f.Nodes[in.node].Name == name })
 }
 
-// spelt is how a formula names a parent.
-func (c *Checked) spelt(name string, isPrevious bool) string {
+// reference is how a formula names a parent.
+func (c *Checked) reference(name string, isPrevious bool) string {
 	if _, isParameter := c.parameters[name]; isParameter || nameLength(name) < len(name) {
 		name = "[" + name + "]"
 	}
@@ -166,13 +166,13 @@ func (f *formula) adviceFor(name string, isPrevious bool) string {
 	var names []string
 	isState := slices.Contains(f.Nodes[f.node].States, name)
 	for _, in := range f.listed {
-		names, isState = append(names, f.spelt(f.Nodes[in.node].Name, in.isPrevious)), isState || slices.Contains(f.Nodes[in.node].States, name)
+		names, isState = append(names, f.reference(f.Nodes[in.node].Name, in.isPrevious)), isState || slices.Contains(f.Nodes[in.node].States, name)
 	}
 	switch {
 	case f.isCondition && !isState:
-		return Offer(f.spelt(name, isPrevious), f.names(Chance, Decision))
+		return Offer(f.reference(name, isPrevious), f.names(Chance, Decision))
 	case f.find(name, !isPrevious) >= 0:
-		return " Did you mean " + Quote(f.spelt(name, !isPrevious)) + "?"
+		return " Did you mean " + Quote(f.reference(name, !isPrevious)) + "?"
 	case isNode && f.isFirst && (isPrevious || slices.Contains(f.Nodes[f.node].Parents, name)):
 		return " The first step does not have it."
 	case isNode && isPrevious:
@@ -185,7 +185,7 @@ func (f *formula) adviceFor(name string, isPrevious bool) string {
 	for _, p := range f.Parameters {
 		names = append(names, p.Name)
 	}
-	return Offer(f.spelt(name, isPrevious), names)
+	return Offer(f.reference(name, isPrevious), names)
 }
 
 // isVariable reports whether the table depends on a parameter.

@@ -255,7 +255,7 @@ func (t *tabulation) fault(row int, given string) *Error {
 	default:
 		x := t.terms[0].run(&t.setting)
 		result := rounded(x)
-		if kind, name := oddityOf(x); kind == aName {
+		if kind, name := nanKindOf(x); kind == aName {
 			result = Quote(t.stateNames[name])
 		}
 		if problem = faultIn(t.Text, x); problem == "" {

@@ -136,7 +136,7 @@ func (l *lowering) add(f *formula) *Error {
 		if l.work += rows; rows > MaxFormulaRows || l.work > MaxFormulaCells {
 			return f.failure(TooLarge, "has too many cases to work through: "+shape(l.sheet(f.node, f.isFirst).axes()), " Use fewer states, or work it out in several nodes.")
 		}
-		l.give(piece, k > 0)
+		l.attach(piece, k > 0)
 	}
 	return nil
 }
@@ -241,7 +241,7 @@ func (l *lowering) split(f *formula, t *term) (pieces []*formula) {
 	return pieces
 }
 
-// narrow is a term that reads parts in place of some of its own.
+// narrow rewrites a term to read parts in place of its subexpressions, where that leaves fewer combinations of inputs.
 func (l *lowering) narrow(t *term) *term {
 	inputs := l.inputsOf(t)
 	if len(inputs) < 2 {
@@ -320,7 +320,7 @@ func (l *lowering) isFixed(t *term) bool {
 	})
 }
 
-// part is a term that reads one input in place of another term, where that takes few values. Otherwise it is the same term.
+// part replaces a term by one input that stands for it, if it takes few values. Otherwise it returns the term.
 func (l *lowering) part(t *term) *term {
 	inputs := l.inputsOf(t)
 	if t.op == opParent || inputs == nil || !l.isFixed(t) {
@@ -337,7 +337,7 @@ func (l *lowering) part(t *term) *term {
 	q, met := l.parts[key]
 	if cells := cellsOf(inputs); !met && cells <= MaxFormulaRows && l.work+cells <= MaxFormulaCells/2 {
 		q, l.work = newPart(l.local(own, inputs), inputs, repeats), l.work+cells
-		// A fault has its place in the text of one formula.
+		// A part with a fault is not shared, since the fault has a column in this formula's text.
 		if q == nil || !slices.ContainsFunc(q.values, isFault) {
 			l.parts[key] = q
 		}
@@ -357,7 +357,7 @@ func newPart(t *term, inputs []input, repeats bool) *quantity {
 		axes, q.rank = append(axes, in.values), max(q.rank, in.rank)
 	}
 	codes := q.codes
-	values := census{whole: make([]int32, min(2*cells, mostValues)), others: map[uint64]int32{}}
+	values := valueIndex{whole: make([]int32, min(2*cells, mostValues)), others: map[uint64]int32{}}
 	fits := t.sweep(&setting{parents: make([]float64, len(axes))}, axes, func(row []float64) bool {
 		values.number(row, codes)
 		codes = codes[len(row):]
@@ -369,15 +369,15 @@ func newPart(t *term, inputs []input, repeats bool) *quantity {
 	return q
 }
 
-// A census counts values in the order in which they are met.
-type census struct {
+// A valueIndex numbers values in the order in which they are met.
+type valueIndex struct {
 	met []float64
 	// whole has one more than the number of each small whole value, from the middle. A map has the others, by their bits.
 	whole  []int32
 	others map[uint64]int32
 }
 
-func (n *census) number(values []float64, numbers []int32) {
+func (n *valueIndex) number(values []float64, numbers []int32) {
 	whole, middle := n.whole, int64(len(n.whole)/2)
 	for k, x := range values {
 		at := int64(x)
@@ -390,7 +390,7 @@ func (n *census) number(values []float64, numbers []int32) {
 	}
 }
 
-func (n *census) other(x float64) int32 {
+func (n *valueIndex) other(x float64) int32 {
 	number, met := n.others[math.Float64bits(x)]
 	if !met {
 		number, n.met = int32(len(n.met)), append(n.met, x)
@@ -399,8 +399,8 @@ func (n *census) other(x float64) int32 {
 	return number
 }
 
-// give makes a formula that of its node, or of a hidden utility beside it.
-func (l *lowering) give(f *formula, isBeside bool) {
+// attach makes a formula that of its node, or of a hidden utility beside it.
+func (l *lowering) attach(f *formula, isBeside bool) {
 	i, owner := f.node, l.Nodes[f.node]
 	if owner.Type != Decision {
 		for _, in := range f.inputs {

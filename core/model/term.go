@@ -57,33 +57,33 @@ const (
 	opRound
 )
 
-// A value that is no number is a NaN, whose payload has its kind and one more number.
+// A nanKind tells apart the values that are no numbers. Each is a NaN, whose payload has its kind and one more number.
 // So a fault passes through an expression as a value, and counts only if the result depends on it.
-type oddity uint64
+type nanKind uint64
 
 const (
 	// A name has the number of its text. The faults have their place in the expression.
-	aName oddity = 1 + iota
+	aName nanKind = 1 + iota
 	dividesByZero
 	missesList
 	needsNumber
 	hasNoValue
 )
 
-func (kind oddity) at(place int32) float64 {
+func (kind nanKind) at(place int32) float64 {
 	return math.Float64frombits(0x7ff8<<48 | uint64(kind)<<32 | uint64(place))
 }
 
-func oddityOf(x float64) (kind oddity, place int32) {
+func nanKindOf(x float64) (kind nanKind, place int32) {
 	if x == x {
 		return 0, 0
 	}
-	return oddity(math.Float64bits(x) >> 32 & 0xf), int32(math.Float64bits(x))
+	return nanKind(math.Float64bits(x) >> 32 & 0xf), int32(math.Float64bits(x))
 }
 
 // asNumber is a value where a number is needed.
 func (t *term) asNumber(x float64) float64 {
-	if kind, _ := oddityOf(x); kind == aName {
+	if kind, _ := nanKindOf(x); kind == aName {
 		return needsNumber.at(t.at)
 	}
 	return x
@@ -125,7 +125,7 @@ func (t *term) run(s *setting) float64 {
 
 // moved puts a fault inside a derived parameter at the place of its name.
 func (t *term) moved(x float64) float64 {
-	if kind, _ := oddityOf(x); kind > aName {
+	if kind, _ := nanKindOf(x); kind > aName {
 		return kind.at(t.at)
 	}
 	return x
@@ -301,7 +301,7 @@ func (t *term) degree(degrees []int) int {
 
 // faultIn describes a value that is a fault in a text, or gives nothing.
 func faultIn(text string, x float64) (problem string) {
-	kind, place := oddityOf(x)
+	kind, place := nanKindOf(x)
 	if kind <= aName {
 		return ""
 	}
@@ -315,7 +315,7 @@ func atColumn(text string, at int) string {
 }
 
 func isFault(x float64) bool {
-	kind, _ := oddityOf(x)
+	kind, _ := nanKindOf(x)
 	return kind > aName
 }
 

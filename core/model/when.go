@@ -320,7 +320,7 @@ func (e *expansion) guarded(n *Node, text string, own []input) string {
 	var tests []string
 	for _, in := range own {
 		if parent := &e.Nodes[in.node]; n.Type != Decision && e.canBeAbsent(in.node) {
-			tests = append(tests, e.spelt(parent.Name, in.isPrevious)+" != "+quoted(parent.States[len(parent.States)-1]))
+			tests = append(tests, e.reference(parent.Name, in.isPrevious)+" != "+quoted(parent.States[len(parent.States)-1]))
 		}
 	}
 	if n.When != "" {
@@ -334,10 +334,10 @@ func (e *expansion) guarded(n *Node, text string, own []input) string {
 		otherwise = quoted(n.States[n.condition.otherwise])
 	}
 	if n.Type == Decision && n.condition.isAbsent {
-		text = e.spelt(n.Name, false) + " != " + otherwise + " and (" + text + ")"
+		text = e.reference(n.Name, false) + " != " + otherwise + " and (" + text + ")"
 	}
 	if n.Type == Decision {
-		otherwise = e.spelt(n.Name, false) + " == " + otherwise
+		otherwise = e.reference(n.Name, false) + " == " + otherwise
 	}
 	return "if(" + strings.Join(tests, " and ") + ", " + text + ", " + otherwise + ")"
 }

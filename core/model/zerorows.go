@@ -35,7 +35,7 @@ func (c *Checked) ZeroRowError(node, row int, witness map[int]int) *Error {
 	return t.fault(row, " for "+joinSome(len(named), ", ", func(k int) string {
 		p, own := named[k], c.Origin(named[k])
 		n := &c.Written.Nodes[own.Node]
-		return Label(c.spelt(n.Name, n.Repeats && own.Step < c.Origin(node).Step)) + " = " + Label(n.States[states[p]])
+		return Label(c.reference(n.Name, n.Repeats && own.Step < c.Origin(node).Step)) + " = " + Label(n.States[states[p]])
 	}))
 }
 

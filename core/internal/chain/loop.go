@@ -110,20 +110,20 @@ func (s *stretch) divide(first link, rows float64) (stages []*Stage, turn Turn) 
 		turn.Node = first.Node
 	}
 	// Each state stands for itself, or has the first that is like it.
-	likes, seen := first.likes(), make([][]int32, len(turn.Stages))
+	representatives, seen := first.representatives(), make([][]int32, len(turn.Stages))
 	var order []int
 	for state, row := range s.rows {
 		if seen[row] == nil {
 			order = append(order, int(row))
 		}
-		seen[row] = append(seen[row], likes[state])
+		seen[row] = append(seen[row], representatives[state])
 	}
 	for _, row := range order {
 		slices.Sort(seen[row])
 		seen[row] = slices.Compact(seen[row])
 	}
 	lean.Sort(order, func(a, b int) int { return len(seen[b]) - len(seen[a]) })
-	holders := make([][]int32, len(likes))
+	holders := make([][]int32, len(representatives))
 	for _, row := range order {
 		own := seen[row]
 		k := slices.IndexFunc(holders[own[0]], func(stage int32) bool {
@@ -147,19 +147,19 @@ func (s *stretch) divide(first link, rows float64) (stages []*Stage, turn Turn) 
 		}
 		stages, s.samples = append(stages, stage), append(s.samples, own)
 	}
-	s.places = make([]int32, len(likes))
+	s.places = make([]int32, len(representatives))
 	for state, row := range s.rows {
-		place, _ := slices.BinarySearch(s.samples[turn.Stages[row]], likes[state])
+		place, _ := slices.BinarySearch(s.samples[turn.Stages[row]], representatives[state])
 		s.places[state] = int32(place)
 	}
 	return stages, turn
 }
 
-// likes has, by state, the first with the same entries and rewards.
-func (l link) likes() []int32 {
-	likes, firsts := make([]int32, l.States()), map[string]int32{}
+// representatives has, by state, the first with the same entries and rewards.
+func (l link) representatives() []int32 {
+	representatives, firsts := make([]int32, l.States()), map[string]int32{}
 	var key []byte
-	for state := range likes {
+	for state := range representatives {
 		key = key[:0]
 		for entry := l.Starts[state]; entry < l.Starts[state+1]; entry++ {
 			probability, reward := l.at(int32(state), entry)
@@ -171,11 +171,11 @@ func (l link) likes() []int32 {
 			}
 		}
 		first, met := firsts[string(key)]
-		if likes[state] = first; !met {
-			likes[state], firsts[string(key)] = int32(state), int32(state)
+		if representatives[state] = first; !met {
+			representatives[state], firsts[string(key)] = int32(state), int32(state)
 		}
 	}
-	return likes
+	return representatives
 }
 
 // at gives the probability of one of a state's entries, and the reward on the way. That of a decision is 1.

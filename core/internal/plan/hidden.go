@@ -83,8 +83,8 @@ func (p *Process) agentOf(decision factor.Var) int {
 	return slices.IndexFunc(p.agents, func(a agent) bool { return a.decisions.Has(decision) })
 }
 
-// findReads lists what each decision learns. One that remembers reads what it recalls through the decisions of
-// others too, as far back as an own name can say. It knows its own actions, unless they limit the next.
+// findReads lists what each decision newly observes. One that remembers also reads what it recalls through the decisions
+// of others, up to one step back. It need not read its own earlier actions, unless they limit what it may do.
 func (p *Process) findReads(sight *graph.Sight) {
 	p.reads = map[factor.Var]factor.Scope{}
 	// missed has what an agent sees and never reads.
@@ -144,7 +144,7 @@ type Loop struct {
 	Agents []chain.Agent
 	// IsPlayable is set where one agent remembers all that is seen.
 	IsPlayable bool
-	// Like has, by layer, that whose table it shares if its agent forgets.
+	// Like has, by layer, the layer whose table it uses if its agent forgets.
 	Like []int
 	// NodeBytes is about what one node of each controller takes in JSON.
 	NodeBytes int

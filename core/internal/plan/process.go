@@ -26,10 +26,11 @@ type Process struct {
 	// Unseen, if set, names a part of the state that a decision does not see, though it may turn out not to need it.
 	Unseen error
 
-	// vars has the variable of each node of Steps, or the zero Var for one that the model lacks. places is the inverse.
+	// vars has the variable of each node of Steps, or the zero Var for one that the model lacks.
 	vars []factor.Var
 	// owners has the node of the model that each stands for, or helps to.
 	owners []int
+	// places is the inverse of vars.
 	places map[factor.Var]int32
 	// criteria has that of each column of the rewards, or -1 in a model that has none.
 	criteria []int
@@ -84,7 +85,7 @@ func IsTooWide(err error) bool {
 	return isUnsuited || errors.Is(err, process.ErrTooWide)
 }
 
-// built is what the forms and the weightings of one model keep for their processes.
+// built is the cache of processes and their tables, which all forms and weightings of one model share.
 type built struct {
 	tables map[tableKey]compressed
 	// steps is the last process without findings, with its key and the work of building it.
@@ -247,8 +248,9 @@ func (p *Process) explain(err error) error {
 // Release gives back the memory that Process has claimed.
 func (p *Process) Release(b *budget.Budget) { b.ReleaseKept(p.claimed) }
 
-// checkSight refuses a process in which an open decision does not see the state. One that misses only the
-// actions of others may be able to work those out. In an endless model that cannot be a loop, that goes for anything, so it reads all that it sees.
+// checkSight refuses a process in which an open decision does not see the state. The actions of others do not count,
+// since the strategy may determine them. A decision that can compute what it misses reads all that it sees instead.
+// So does any decision of an endless model that cannot be solved as a loop, in case the rest turns out not to matter.
 func (p *Process) checkSight(fixed model.Strategy) error {
 	steps, isPartial := p.Steps, map[int32]bool{}
 	for _, l := range slices.Concat(steps.Segments...) {

@@ -170,7 +170,7 @@ func (m *Model) followsSteps(i int) bool {
 	return slices.ContainsFunc(ancestors, func(v factor.Var) bool { return m.isNamed(v) && m.writtenNode(v).Repeats })
 }
 
-// addChance puts a certain node before one whose rows recur, which has the number of its row. The parents can then be let go before it branches.
+// addChance adds a chance node. If its rows recur, a certain node that picks the row comes first, so that the parents can be let go before it branches.
 func (t *translation) addChance(n *diagram.Node, owner, role int) {
 	table, parents := t.compressed(n), t.placesOf(n.Parents)
 	if table.distinct == nil {
@@ -257,7 +257,7 @@ func (m *Model) stepOf(v factor.Var) int {
 	return m.Span() - 1
 }
 
-// relative is a given policy as it would stand under its decision's own name.
+// relative rewrites a given policy so that it names nodes relative to its own step, as it would under the name of a repeating decision.
 func (m *Model) relative(name string, given model.Policy) (model.Policy, error) {
 	at, _ := m.Locate(name)
 	step, isTable := int(at.Step), given.Rule == nil && given.Controller == nil

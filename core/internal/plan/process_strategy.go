@@ -155,8 +155,8 @@ func (p *Process) Observed(node, decision int32, step int) (_ model.Variable, is
 	return model.Variable{Name: p.NameAt(node, step), States: p.Nodes[v.ID].States, Previous: isPrevious}, !known && v.Size > 1
 }
 
-// A reading turns a process's choices into policies.
-type reading struct {
+// A policyReader turns a process's choices into policies.
+type policyReader struct {
 	*Process
 	strategy mdp.Strategy
 	// entered marks, by segment, the first states that the strategy reaches. It is made when a decision misses a variable.
@@ -165,7 +165,7 @@ type reading struct {
 
 // Named writes a strategy as one for the model. The given policies stay as they are.
 func (p *Process) Named(s mdp.Strategy, given model.Strategy) (model.Strategy, error) {
-	r, named, stretches := reading{Process: p, strategy: s}, model.Strategy{}, map[int][]model.Stretch{}
+	r, named, stretches := policyReader{Process: p, strategy: s}, model.Strategy{}, map[int][]model.Stretch{}
 	maps.Copy(named, given)
 	add := func(decision factor.Var, step, times int, policy model.Policy) {
 		at, n := int(p.Origin(int(decision.ID)).Node), p.writtenNode(decision)
@@ -210,7 +210,7 @@ func (p *Process) Named(s mdp.Strategy, given model.Strategy) (model.Strategy, e
 }
 
 // table reads the choices of one layer of a run, over the variables that its decision sees. It fails where states that look alike differ.
-func (r *reading) table(at, k int) (t process.Table, err error) {
+func (r *policyReader) table(at, k int) (t process.Table, err error) {
 	const mostRows = 1 << 24
 	run := r.strategy[at]
 	segment := r.Steps.Segments[run.Segment]
@@ -236,7 +236,7 @@ func (r *reading) table(at, k int) (t process.Table, err error) {
 }
 
 // reached marks, by layer, the states that the strategy may come to in one of its runs.
-func (r *reading) reached(at int) [][]bool {
+func (r *policyReader) reached(at int) [][]bool {
 	var from []bool
 	for s := len(r.entered); s < len(r.Steps.Segments); s++ {
 		var choices []process.Choices
@@ -256,7 +256,7 @@ func (r *reading) reached(at int) [][]bool {
 }
 
 // extend gives the table of a decision in the cycle the rows that only earlier steps have. It marks the layers that then follow it.
-func (r *reading) extend(t process.Table, of *process.Layer, follows map[*process.Layer]bool) {
+func (r *policyReader) extend(t process.Table, of *process.Layer, follows map[*process.Layer]bool) {
 	for at, run := range r.strategy[:r.Steps.Cycle] {
 		for k, l := range r.Steps.Segments[at] {
 			if like := r.Steps.InCycle(l); like < 0 || r.Steps.Segments[r.Steps.Cycle][like] != of || r.startsApart(r.vars[l.Node]) {
@@ -327,9 +327,9 @@ func (p *Process) OpenShared(fixed, start model.Strategy) (layers []int, err err
 	return layers, nil
 }
 
-// Sharing is the fixed policies, and for some layers of the cycle the table of one of a strategy's runs at every step.
+// Sharing is a strategy with shared policies. Beside the fixed ones, each of some layers of the cycle follows at every step its table in one run of s.
 func (p *Process) Sharing(s mdp.Strategy, at int, layers []int, fixed model.Strategy) (model.Strategy, error) {
-	r, shared := reading{Process: p, strategy: s}, model.Strategy{}
+	r, shared := policyReader{Process: p, strategy: s}, model.Strategy{}
 	maps.Copy(shared, fixed)
 	for _, k := range layers {
 		l := p.Steps.Segments[p.Steps.Cycle][k]
@@ -351,8 +351,8 @@ func (p *Process) Sharing(s mdp.Strategy, at int, layers []int, fixed model.Stra
 	return shared, nil
 }
 
-// Spelt is a strategy whose shared policies, unless they are fixed, stand at each step where that keeps it small.
-func (p *Process) Spelt(s, fixed model.Strategy) model.Strategy {
+// SpreadOverSteps copies each shared policy that is not fixed to the steps that follow it, where that keeps the strategy small.
+func (p *Process) SpreadOverSteps(s, fixed model.Strategy) model.Strategy {
 	stretches := map[int][]model.Stretch{}
 	for i := range p.Written.Nodes {
 		n := &p.Written.Nodes[i]

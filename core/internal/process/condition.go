@@ -5,9 +5,8 @@ import (
 	"slices"
 )
 
-// Condition turns the likelihoods of the findings, which lie in the first few segments, all detailed,
-// into the probabilities given them. It returns the logarithm of their expectation.
-// Where a decision has no choices, no finding may depend on it.
+// Condition makes the probabilities those given the findings, which lie in the first few segments, all detailed.
+// It returns the findings' log-likelihood. Where a decision has no choices, no finding may depend on it.
 func (p *Process) Condition(segments int, choices func(segment int) Choices) (logLikelihood float64) {
 	last := p.Segments[segments-1]
 	after := slices.Repeat(certainly, last[len(last)-1].next.States())

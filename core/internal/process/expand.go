@@ -13,7 +13,7 @@ func (b *builder) expand(l *Layer) error {
 			n := &b.Nodes[i]
 			if rows := b.rowsOf(n.Parents, len(outcomes)); n.isUtility() {
 				b.addRewards(l, n, rows, weights)
-			} else if err := b.workOut(l, i, rows); err != nil {
+			} else if err := b.computeCertain(l, i, rows); err != nil {
 				return err
 			}
 		}
@@ -54,8 +54,8 @@ func (b *builder) rowsOf(variables []int32, outcomes int) []uint64 {
 	return rows
 }
 
-// workOut finds the states of a certain node in some rows.
-func (b *builder) workOut(l *Layer, i int32, rows []uint64) error {
+// computeCertain finds the states of a certain node in some rows.
+func (b *builder) computeCertain(l *Layer, i int32, rows []uint64) error {
 	states, column := b.Nodes[i].States, slices.Grow(b.columns[i], len(rows))[:len(rows)]
 	for k, row := range rows {
 		if column[k] = states[row]; column[k] != Impossible {

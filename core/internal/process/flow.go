@@ -56,7 +56,8 @@ func (f *Flow) chance(l *Layer, entry int32) circuit.Wire {
 	return f.wires[l][entry]
 }
 
-// condition is Condition on wires. No finding depends on a choice, so it follows the first. An entry that they rule out gets 0 in the process too.
+// condition is Condition on wires. No finding depends on a decision, so each takes its first action.
+// An entry that the findings rule out gets 0 in the process too.
 func (f *Flow) condition(layers []*Layer) {
 	c, logarithm := f.Circuit, circuit.Lanewise(func(x, _, _ float64) float64 { return math.Log(x) })
 	after := slices.Repeat([]circuit.Wire{circuit.One}, layers[len(layers)-1].next.States())

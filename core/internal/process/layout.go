@@ -138,7 +138,7 @@ func (p *Process) hold(segment Segment, held []int32) []int32 {
 	return held
 }
 
-// sorted puts variables in an order that stays when each moves on by a step.
+// sorted orders variables by kind and then by step, so that shifting all of them by a step keeps their order.
 func (p *Process) sorted(variables []int32) []int32 {
 	lean.Sort(variables, func(i, j int32) int {
 		return cmp.Or(cmp.Compare(p.Nodes[i].Kind, p.Nodes[j].Kind), cmp.Compare(p.Nodes[i].Step, p.Nodes[j].Step))

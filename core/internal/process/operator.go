@@ -121,8 +121,8 @@ func (o *Operator) maximize(l *Layer, values, rewards, after []float64, choices 
 	return changes
 }
 
-// Among is the operator with only the choices that the last backup of another found as good as its own.
-// Where keeps holds for the other's value of a state, only its own choice is left.
+// Among restricts the operator to the actions that tied for the best in the last backup of another.
+// In a state whose value there passes keeps, only the current choice is left.
 func (o *Operator) Among(other *Operator, choices Choices, keeps func(value float64) bool) *Operator {
 	narrowed := *o
 	narrowed.rewards = slices.Clone(o.rewards)

@@ -82,8 +82,8 @@ func (p *Process) InCycle(l *Layer) int {
 	})
 }
 
-// Imitating completes some choices of an earlier segment with the cycle's, in the states that both have.
-func (p *Process) Imitating(segment int, fixed, ofCycle Choices) Choices {
+// CompletedLikeCycle completes some choices of an earlier segment with the cycle's, in the states that both have.
+func (p *Process) CompletedLikeCycle(segment int, fixed, ofCycle Choices) Choices {
 	choices := fixed.Completed(p.Segments[segment])
 	for k, l := range p.Segments[segment] {
 		at := p.InCycle(l)

@@ -184,7 +184,7 @@ func (c *Call) solveIn(p *plan.Process) (s *query.Solution, shares bool, err err
 		return nil, false, err
 	}
 	if shared != nil {
-		s.Strategy = p.Spelt(s.Strategy, o.Fixed)
+		s.Strategy = p.SpreadOverSteps(s.Strategy, o.Fixed)
 	}
 	if o.Start != nil {
 		start, err := p.Playing(c.Completed(o.Start))

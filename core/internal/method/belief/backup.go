@@ -64,10 +64,10 @@ func (s *solver) blankPlan(at *stage, action int32, next []*plan) *plan {
 // newPoint starts from the bounds that a stage has at a belief.
 func (s *solver) newPoint(at *stage, key uint64, belief []float64) *point {
 	numbers := make([]float64, len(belief)+len(at.Actions))
-	p := &point{belief: numbers[:len(belief)], ceilings: numbers[len(belief):]}
+	p := &point{belief: numbers[:len(belief)], actionBounds: numbers[len(belief):]}
 	copy(p.belief, belief)
 	p.best, p.lower = s.lowerAt(at, belief)
-	if p.upper = s.informedAt(at, belief, p.ceilings); s.aim == atBound {
+	if p.upper = s.informedAt(at, belief, p.actionBounds); s.aim == atBound {
 		p.upper = s.upperAt(at, belief)
 	}
 	at.points[key] = p
@@ -82,15 +82,15 @@ func (s *solver) backUp(at *stage, p *point) {
 		p.best, p.lower = best, value
 	}
 	// The most promising action comes first, since its value may rule the others out.
-	first, best, bestValue := slices.Index(p.ceilings, slices.Max(p.ceilings)), -1, math.Inf(-1)
+	first, best, bestValue := slices.Index(p.actionBounds, slices.Max(p.actionBounds)), -1, math.Inf(-1)
 	for k := range at.Actions {
 		action := (first + k) % len(at.Actions)
-		if p.ceilings[action] < max(p.lower, bestValue) {
+		if p.actionBounds[action] < max(p.lower, bestValue) {
 			continue
 		}
-		lower, upper := s.look(at, &at.Actions[action], p)
+		lower, upper := s.boundAction(at, &at.Actions[action], p)
 		if s.aim == atBound {
-			p.ceilings[action] = min(p.ceilings[action], upper)
+			p.actionBounds[action] = min(p.actionBounds[action], upper)
 		}
 		if lower > bestValue {
 			best, bestValue = action, lower
@@ -101,7 +101,7 @@ func (s *solver) backUp(at *stage, p *point) {
 		p.best = s.planFor(at, int32(best), s.chosen)
 		p.lower = kernel.Dot(p.belief, p.best.values)
 	}
-	p.upper, p.sweep = max(min(p.upper, slices.Max(p.ceilings)), p.lower), s.sweeps
+	p.upper, p.sweep = max(min(p.upper, slices.Max(p.actionBounds)), p.lower), s.sweeps
 	if rounding := 0x1p-47 * math.Abs(p.lower); p.upper-p.lower <= rounding {
 		p.upper = p.lower
 	}
@@ -125,8 +125,8 @@ func (s *solver) backUpCorners(at *stage) {
 	}
 }
 
-// look bounds an action at a point, from above only if the sweep aims at that, and leaves the best plan for each of its outcomes in following.
-func (s *solver) look(from *stage, a *chain.Action, p *point) (lower, upper float64) {
+// boundAction bounds an action at a point, from above only if the sweep aims at that, and leaves the best plan for each of its outcomes in following.
+func (s *solver) boundAction(from *stage, a *chain.Action, p *point) (lower, upper float64) {
 	s.following = s.following[:0]
 	for _, o := range a.Outcomes {
 		s.following = append(s.following, from.later[o.Next].plans[0])

@@ -89,7 +89,7 @@ func run(p *method.Part, b *budget.Budget) {
 		return
 	}
 	s.root = s.newPoint(s.layers[0][0], 0, []float64{1})
-	paces := [2]pace{{width: firstWidth, promise: math.Inf(1)}, {width: firstWidth, promise: math.Inf(1)}}
+	paces := [2]pace{{width: firstWidth, gainRate: math.Inf(1)}, {width: firstWidth, gainRate: math.Inf(1)}}
 	for idle := 0; idle < 2; {
 		if playable {
 			p.Offer(s.root.lower, s.strategy)
@@ -164,14 +164,14 @@ func (s *solver) sweep(width int) (whole, ok bool) {
 			}
 		}
 		for _, v := range visits {
-			s.tidy(v.at)
+			s.pruneStage(v.at)
 		}
 	}
 	return whole, true
 }
 
-// tidy has a stage choose the plans and the anchors to keep. In a loop it waits until that is worth the work.
-func (s *solver) tidy(at *stage) {
+// pruneStage chooses the plans and the anchors to keep. In a loop it waits until that is worth the work.
+func (s *solver) pruneStage(at *stage) {
 	others := 8
 	if s.loop != nil {
 		others = len(at.plans) / 2

@@ -15,7 +15,7 @@ type plan struct {
 	values []float64
 	action int32
 	next   []*plan
-	// isKept is set while its stage looks through it.
+	// isKept is set while it is part of its stage's lower bound.
 	isKept bool
 	// id tells it from all others. weight is that of the beliefs at which it has lately been the best.
 	id     uint64
@@ -26,9 +26,9 @@ type plan struct {
 type point struct {
 	belief []float64
 	best   *plan
-	// lower is the value of best there. ceilings has, by action, a value that it cannot exceed, and upper is the largest.
+	// lower is the value of best there. actionBounds has, by action, a value that it cannot exceed, and upper is the largest.
 	lower, upper float64
-	ceilings     []float64
+	actionBounds []float64
 	// mass is how much of the current sweep goes through it.
 	mass float64
 	// sweep is the last that backed it up. isSelected is set while it is among its stage's selected points.
@@ -83,17 +83,17 @@ type tooth struct {
 	depth       float64
 }
 
-// informedAt is the informed bound at a belief. It also gives that of each action, if there are ceilings to fill.
-func (s *scanner) informedAt(at *stage, belief, ceilings []float64) float64 {
+// informedAt is the informed bound at a belief. It also gives that of each action, unless actionBounds is nil.
+func (s *scanner) informedAt(at *stage, belief, actionBounds []float64) float64 {
 	if at.delayed.count > 0 {
-		return s.delayedOf(at, s.scan(&at.delayed, belief, 0), ceilings)
+		return s.delayedOf(at, s.scan(&at.delayed, belief, 0), actionBounds)
 	}
 	_, upper := s.best(&at.informedValues, belief, 0)
-	for action := range ceilings {
-		ceilings[action] = math.Inf(-1)
+	for action := range actionBounds {
+		actionBounds[action] = math.Inf(-1)
 	}
-	for i := 0; ceilings != nil && i < len(at.informedActions); i++ {
-		ceilings[at.informedActions[i]] = max(ceilings[at.informedActions[i]], s.sums[i])
+	for i := 0; actionBounds != nil && i < len(at.informedActions); i++ {
+		actionBounds[at.informedActions[i]] = max(actionBounds[at.informedActions[i]], s.sums[i])
 	}
 	return upper
 }
@@ -148,11 +148,11 @@ func keyOf(belief []float64) (key uint64) {
 	return key
 }
 
-// The most plans and anchors that a stage looks through. Those that were used least are dropped.
+// The most plans and anchors that a stage keeps. Those that were used least are dropped.
 // A stage with many states may have twice the plans, since its beliefs differ more.
 const mostPlans, mostAnchors = 256, 1024
 
-// keepPlans has the stage look through the plans of its selected points, and through up to some others that have lately been of use.
+// keepPlans prunes the lower bound to the plans of the selected points, and up to some others that have lately been the best.
 func (at *stage) keepPlans(others int) (work int64) {
 	const fading = 0.25
 	for _, p := range at.plans {
@@ -174,7 +174,7 @@ func (at *stage) keepPlans(others int) (work int64) {
 	return int64(300 + 300*len(at.selected) + kept*(100+3*at.States()))
 }
 
-// addPlan has the stage look through one more.
+// addPlan adds one to the lower bound.
 func (at *stage) addPlan(p *plan) (work int64) {
 	if p.isKept {
 		return 0
@@ -196,7 +196,7 @@ func (at *stage) keepAnchors() (work int64) {
 	return work + int64(200*len(fresh))
 }
 
-// addTeeth has the stage interpolate through one more point, for as long as its corners stay as they are.
+// addTeeth adds a point to the sawtooth bound. It stays valid until the corners change.
 func (at *stage) addTeeth(p *point) (work int64) {
 	depth, first := kernel.Dot(p.belief, at.corners)-p.upper, len(at.sawteeth)
 	for state, q := range p.belief {

@@ -8,11 +8,11 @@ import (
 	"limid/core/internal/kernel"
 )
 
-// This file has the first upper bounds of a loop: what an agent could reach that learned the state in time, or two steps late.
+// This file has the first upper bounds of a loop: what an agent could reach that learned the state at the next turn, or two steps late.
 
-// iterate backs some values up through the cycle until they settle within a tolerance, or some work is done, and then through
+// iterateValues backs some values up through the cycle until they settle within a tolerance, or some work is done, and then through
 // all the layers. Each round ends in values that are an upper bound, by the largest of its changes (MacQueen 1966).
-func (s *solver) iterate(tolerance float64, work int64, backUp func(layer int), head func() []float64, lift func(by float64)) {
+func (s *solver) iterateValues(tolerance float64, work int64, backUp func(layer int), head func() []float64, lift func(by float64)) {
 	horizon, until := s.loop.Discount/(1-s.loop.Discount), s.Budget.Spent()+work
 	for before, isSettled := slices.Clone(head()), false; !isSettled; {
 		for layer := len(s.layers) - 1; layer >= s.loop.Cycle; layer-- {
@@ -51,7 +51,7 @@ func (s *solver) startInformed() {
 		}
 	}
 	const mostWork = 2e8
-	s.iterate(0, mostWork, func(layer int) {
+	s.iterateValues(0, mostWork, func(layer int) {
 		for _, at := range s.layers[layer] {
 			for action, values := range at.informed {
 				s.expect(values, &at.Actions[action], false, func(k int) []float64 { return at.later[at.Actions[action].Outcomes[k].Next].corners })
@@ -60,7 +60,7 @@ func (s *solver) startInformed() {
 		for _, at := range s.layers[layer] {
 			copy(at.corners, at.informed[0])
 			for _, values := range at.informed {
-				raise(at.corners, values)
+				maxInto(at.corners, values)
 			}
 		}
 	}, func() []float64 { return corners[s.loop.Cycle] }, func(by float64) { lift(corners[s.loop.Cycle], by) })
@@ -75,10 +75,10 @@ func lift(values []float64, by float64) {
 	}
 }
 
-// A glimpse is a belief that one turn leads to from a known state, or that state itself. It has a ceiling for each action.
-type glimpse struct {
-	belief   []weighted
-	ceilings []float64
+// A oneStep is a one-step belief: one that a single turn leads to from a known state. It has an upper bound for each action.
+type oneStep struct {
+	belief       []weighted
+	actionBounds []float64
 }
 
 type weighted struct {
@@ -86,28 +86,28 @@ type weighted struct {
 	p     float64
 }
 
-// A sighting adds the ceilings of a glimpse, times a probability, to a place in the delayed vectors of the stage before.
-type sighting struct {
+// A transition leads to a one-step belief. It adds the bounds of that, times a probability, to a place in the delayed vectors of the stage before.
+type transition struct {
 	place int32
 	p     float64
-	*glimpse
+	*oneStep
 }
 
-// A delay has what the delayed bound needs of a stage while it is found. The first glimpses are its corners.
-type delay struct {
-	glimpses  []*glimpse
-	byKey     map[uint64]*glimpse
-	sightings []sighting
-	rewards   vectors
+// A delayedStage has what the delayed bound needs of a stage while it is found. Its first one-step beliefs are the corners.
+type delayedStage struct {
+	oneSteps    []*oneStep
+	byKey       map[uint64]*oneStep
+	transitions []transition
+	rewards     vectors
 }
 
 // delayedOf finds the delayed bound from the values of a stage's delayed vectors at a belief. Each
 // action has one for its reward, and then for each of its outcomes one for each action that may follow.
-func (s *scanner) delayedOf(at *stage, sums, ceilings []float64) float64 {
+func (s *scanner) delayedOf(at *stage, sums, actionBounds []float64) float64 {
 	upper := math.Inf(-1)
 	s.Work += int64(len(sums))
 	for action := range at.Actions {
-		ceiling, outcomes := sums[0], at.Actions[action].Outcomes
+		actionBound, outcomes := sums[0], at.Actions[action].Outcomes
 		sums = sums[1:]
 		for k := range outcomes {
 			actions, best := len(at.later[outcomes[k].Next].Actions), sums[0]
@@ -116,17 +116,17 @@ func (s *scanner) delayedOf(at *stage, sums, ceilings []float64) float64 {
 					best = sum
 				}
 			}
-			ceiling, sums = ceiling+best, sums[actions:]
+			actionBound, sums = actionBound+best, sums[actions:]
 		}
-		if upper = max(upper, ceiling); ceilings != nil {
-			ceilings[action] = ceiling
+		if upper = max(upper, actionBound); actionBounds != nil {
+			actionBounds[action] = actionBound
 		}
 	}
 	return upper
 }
 
 // startDelayed finds the tighter informed bound (Krale, Koops, Junges, Simão and Jansen 2025) within a tolerance, where that
-// is affordable. Where the glimpses would be too many, they are the corners alone, which gives the fast informed bound.
+// is affordable. Where the one-step beliefs would be too many, it uses the corners alone, which gives the fast informed bound.
 func (s *solver) startDelayed(tolerance float64) {
 	const mostCells, mostRound, mostWork = 1 << 21, 3e7, 3e8
 	stages, cells := slices.Concat(s.layers...), 0
@@ -136,55 +136,55 @@ func (s *solver) startDelayed(tolerance float64) {
 	if cells > mostCells || 64*float64(cells) > s.Budget.Room() {
 		return
 	}
-	delays, round := s.sight(stages, true)
+	delays, round := s.delayedStages(stages, true)
 	if round > mostRound {
-		delays, _ = s.sight(stages, false)
+		delays, _ = s.delayedStages(stages, false)
 	}
-	ceilings := make([][]float64, len(s.layers))
+	actionBounds := make([][]float64, len(s.layers))
 	for _, at := range stages {
-		for _, g := range delays[at].glimpses {
+		for _, g := range delays[at].oneSteps {
 			for _, values := range at.informed {
-				ceiling := 0.0
+				actionBound := 0.0
 				for _, w := range g.belief {
-					ceiling += float64(w.p * values[w.state])
+					actionBound += float64(w.p * values[w.state])
 				}
-				ceilings[at.layer] = append(ceilings[at.layer], ceiling)
+				actionBounds[at.layer] = append(actionBounds[at.layer], actionBound)
 			}
 		}
 	}
 	for i, layer := range s.layers {
-		rest := ceilings[i]
+		rest := actionBounds[i]
 		for _, at := range layer {
-			for _, g := range delays[at].glimpses {
-				g.ceilings, rest = rest[:len(at.Actions)], rest[len(at.Actions):]
+			for _, g := range delays[at].oneSteps {
+				g.actionBounds, rest = rest[:len(at.Actions)], rest[len(at.Actions):]
 			}
 		}
 	}
 	s.Bytes += 8 * float64(cells)
-	s.iterate(tolerance, mostWork, func(layer int) {
+	s.iterateValues(tolerance, mostWork, func(layer int) {
 		for _, at := range s.layers[layer] {
 			d := delays[at]
 			at.delayed = vectors{append(at.delayed.values[:0], d.rewards.values...), d.rewards.count, d.rewards.room}
-			for _, seen := range d.sightings {
-				values := at.delayed.values[seen.place:][:len(seen.ceilings)]
-				for k, ceiling := range seen.ceilings {
-					values[k] += float64(seen.p * ceiling)
+			for _, seen := range d.transitions {
+				values := at.delayed.values[seen.place:][:len(seen.actionBounds)]
+				for k, actionBound := range seen.actionBounds {
+					values[k] += float64(seen.p * actionBound)
 				}
 			}
-			s.Work += int64(len(d.rewards.values) + len(d.sightings)*(6+len(at.later[0].Actions)))
+			s.Work += int64(len(d.rewards.values) + len(d.transitions)*(6+len(at.later[0].Actions)))
 		}
 		for _, at := range s.layers[layer] {
-			for _, g := range delays[at].glimpses {
+			for _, g := range delays[at].oneSteps {
 				for row, w := range g.belief {
 					s.starts[row], s.weights[row] = w.state*int32(at.delayed.room), w.p
 				}
-				s.delayedOf(at, s.sum(&at.delayed, len(g.belief)), g.ceilings)
+				s.delayedOf(at, s.sum(&at.delayed, len(g.belief)), g.actionBounds)
 			}
 		}
-	}, func() []float64 { return ceilings[s.loop.Cycle] }, func(by float64) { lift(ceilings[s.loop.Cycle], by) })
+	}, func() []float64 { return actionBounds[s.loop.Cycle] }, func(by float64) { lift(actionBounds[s.loop.Cycle], by) })
 	for _, at := range stages {
 		for state, corner := range at.corners {
-			at.corners[state] = min(corner, slices.Max(delays[at].glimpses[state].ceilings))
+			at.corners[state] = min(corner, slices.Max(delays[at].oneSteps[state].actionBounds))
 		}
 	}
 }
@@ -199,13 +199,13 @@ func delayedCount(at *stage) (count int) {
 	return count
 }
 
-// sight finds the glimpses, or just the corners, and the sightings of them. It also gives the work of a round.
-func (s *solver) sight(stages []*stage, glimpses bool) (delays map[*stage]*delay, round int) {
-	delays = map[*stage]*delay{}
+// delayedStages finds the one-step beliefs, or just the corners, and the transitions to them. It also gives the work of a round.
+func (s *solver) delayedStages(stages []*stage, oneSteps bool) (delays map[*stage]*delayedStage, round int) {
+	delays = map[*stage]*delayedStage{}
 	for _, at := range stages {
-		d := &delay{byKey: map[uint64]*glimpse{}}
+		d := &delayedStage{byKey: map[uint64]*oneStep{}}
 		for state := range int32(at.States()) {
-			d.glimpses = append(d.glimpses, &glimpse{belief: []weighted{{state, 1}}})
+			d.oneSteps = append(d.oneSteps, &oneStep{belief: []weighted{{state, 1}}})
 		}
 		d.rewards.reset(delayedCount(at), at.States())
 		d.rewards.count, delays[at] = delayedCount(at), d
@@ -222,12 +222,12 @@ func (s *solver) sight(stages []*stage, glimpses bool) (delays map[*stage]*delay
 				later := delays[at.later[o.Next]]
 				s.eachRow(a, o, at.later[o.Next].States(), func(state int32, row []weighted) {
 					place := state*int32(d.rewards.room) + int32(column)
-					if glimpses && len(row) > 1 {
-						d.sightings = append(d.sightings, later.sighting(place, row))
+					if oneSteps && len(row) > 1 {
+						d.transitions = append(d.transitions, later.transition(place, row))
 						return
 					}
 					for _, w := range row {
-						d.sightings = append(d.sightings, sighting{place, w.p, later.glimpses[w.state]})
+						d.transitions = append(d.transitions, transition{place, w.p, later.oneSteps[w.state]})
 					}
 				})
 				column += len(at.later[o.Next].Actions)
@@ -235,10 +235,10 @@ func (s *solver) sight(stages []*stage, glimpses bool) (delays map[*stage]*delay
 		}
 	}
 	for _, d := range delays {
-		for _, g := range d.glimpses {
+		for _, g := range d.oneSteps {
 			round += d.rewards.count * (2 + len(g.belief)/8)
 		}
-		s.Work += 400*int64(len(d.glimpses)) + 100*int64(len(d.sightings))
+		s.Work += 400*int64(len(d.oneSteps)) + 100*int64(len(d.transitions))
 	}
 	return delays, round
 }
@@ -275,8 +275,8 @@ func (s *solver) eachRow(a *chain.Action, o chain.Outcome, states int, visit fun
 	s.Work += int64(200 + 6*len(a.Moves))
 }
 
-// sighting finds the glimpse of some weights, or adds it. Beliefs that differ by no more than rounding are one.
-func (d *delay) sighting(place int32, row []weighted) sighting {
+// transition leads to the one-step belief that some weights stand for, and adds that if it is new. Beliefs that differ by no more than rounding are one.
+func (d *delayedStage) transition(place int32, row []weighted) transition {
 	total, key, belief := 0.0, uint64(0), slices.Clone(row)
 	for _, w := range row {
 		total += w.p
@@ -286,8 +286,8 @@ func (d *delay) sighting(place int32, row []weighted) sighting {
 		key += kernel.Hash(kernel.Hash(1, uint64(belief[k].state)), math.Float64bits(belief[k].p)>>3)
 	}
 	if d.byKey[key] == nil {
-		d.byKey[key] = &glimpse{belief: belief}
-		d.glimpses = append(d.glimpses, d.byKey[key])
+		d.byKey[key] = &oneStep{belief: belief}
+		d.oneSteps = append(d.oneSteps, d.byKey[key])
 	}
-	return sighting{place, total, d.byKey[key]}
+	return transition{place, total, d.byKey[key]}
 }

@@ -40,7 +40,7 @@ func (s *solver) explore(width int) (whole, ok bool) {
 		s.candidates, s.arena = s.candidates[:0], s.arena[:0]
 		clear(s.places)
 		for _, v := range s.visits[depth] {
-			if s.propose(v); !s.Settle() {
+			if s.addSuccessors(v); !s.Settle() {
 				return false, false
 			}
 		}
@@ -56,25 +56,25 @@ func (s *solver) explore(width int) (whole, ok bool) {
 	return whole, true
 }
 
-// propose sends most of a point's mass through the action with the highest ceiling and that of its best plan, and a little through any other that could be better.
-func (s *solver) propose(v visit) {
+// addSuccessors sends most of a point's mass through the action with the highest bound and that of its best plan, and a little through any other that could be better.
+func (s *solver) addSuccessors(v visit) {
 	const others = 0.08
 	at, p := v.at, v.point
-	hopeful, proven := 0.8, 0.12
+	optimistic, greedy := 0.8, 0.12
 	if s.aim == atValue {
-		hopeful, proven = 0.3, 0.62
+		optimistic, greedy = 0.3, 0.62
 	}
-	top := slices.Index(p.ceilings, slices.Max(p.ceilings))
-	for action, ceiling := range p.ceilings {
-		gap, share := min(ceiling, p.upper)-p.lower, others/float64(len(p.ceilings))
+	top := slices.Index(p.actionBounds, slices.Max(p.actionBounds))
+	for action, actionBound := range p.actionBounds {
+		gap, share := min(actionBound, p.upper)-p.lower, others/float64(len(p.actionBounds))
 		if gap <= s.negligible {
 			continue
 		}
 		if action == top {
-			share += hopeful
+			share += optimistic
 		}
 		if action == int(p.best.action) {
-			share += proven
+			share += greedy
 		}
 		a := &at.Actions[action]
 		s.successors(at, a, p.belief, func(outcome int, probability float64, belief []float64) {

@@ -64,8 +64,8 @@ func (s *solver) evaluate(g *controller, share float64) bool {
 	return ok
 }
 
-// follow finds the visits within a share of the most.
-func (s *solver) follow(g *controller, share float64) bool {
+// findVisits finds the visits within a share of the most.
+func (s *solver) findVisits(g *controller, share float64) bool {
 	type arc struct {
 		entries []chain.Entry
 		middle  []float64
@@ -105,8 +105,8 @@ func (s *solver) follow(g *controller, share float64) bool {
 	return ok
 }
 
-// list has each stage look through its nodes of a graph.
-func (s *solver) list(g *controller) {
+// indexNodes gives each stage the list of its nodes in a graph, and their values to scan.
+func (s *solver) indexNodes(g *controller) {
 	for _, layer := range s.layers {
 		for _, at := range layer {
 			at.nodes, at.nodeValues.count = at.nodes[:0], 0
@@ -125,7 +125,7 @@ func (s *solver) addNode(n *node) {
 // blind is the graph that keeps to one action, whatever it sees. It has a node at every stage.
 func (s *solver) blind(action int32) *controller {
 	nodes := map[*stage]*node{}
-	// The root of all leads to each, and is no part of the graph.
+	// For the copy, the root gets an arc to every node, so that none is left out. Those arcs are then dropped.
 	var all []*node
 	for _, at := range slices.Concat(s.layers...) {
 		nodes[at] = &node{at: at, action: at.Slot(action)}
@@ -142,7 +142,7 @@ func (s *solver) blind(action int32) *controller {
 	return g
 }
 
-// addPlans has the stages look through the nodes of a graph whose values are exact.
+// addPlans adds the nodes of a graph to the lower bounds of their stages. Its values must be exact.
 func (s *solver) addPlans(g *controller) {
 	plans := make([]*plan, len(g.nodes))
 	for k, n := range g.nodes {
@@ -161,7 +161,7 @@ func (s *solver) addPlans(g *controller) {
 // export writes a graph for the one agent that takes every turn. An observation that a node
 // holds impossible leads to the node that is best where nothing but that observation is known.
 func (s *solver) export(g *controller) chain.Strategy {
-	s.list(g)
+	s.indexNodes(g)
 	turns, exported := s.loop.Turns, make(chain.Graph, len(g.nodes))
 	otherwise := make([][]int32, len(turns))
 	for i, layer := range s.layers {

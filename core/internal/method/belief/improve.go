@@ -71,7 +71,7 @@ func (s *solver) extended(from *controller, more int, least float64) *controller
 			}
 		}
 	}
-	s.list(g)
+	s.indexNodes(g)
 	for _, n := range g.nodes {
 		if open(n, nil); !s.Settle() {
 			return nil
@@ -103,17 +103,17 @@ type change struct {
 
 // changes lists the best for each node that has any, with the greatest gain first.
 func (s *solver) changes(g *controller) (changes []change, ok bool) {
-	s.list(g)
+	s.indexNodes(g)
 	var next []*node
 	for _, n := range g.nodes {
 		belief, mass := beliefOf(n)
-		ceilings, best := make([]float64, len(n.at.Actions)), change{number: n.number, gain: math.Inf(-1)}
-		s.informedAt(n.at, belief, ceilings)
+		actionBounds, best := make([]float64, len(n.at.Actions)), change{number: n.number, gain: math.Inf(-1)}
+		s.informedAt(n.at, belief, actionBounds)
 		own := 0.0
 		for k := range n.at.Actions {
 			action := (int(n.action) + k) % len(n.at.Actions)
 			a := &n.at.Actions[action]
-			if k > 0 && ceilings[action] <= best.gain || slices.ContainsFunc(a.Outcomes, func(o chain.Outcome) bool { return len(n.at.later[o.Next].nodes) == 0 }) {
+			if k > 0 && actionBounds[action] <= best.gain || slices.ContainsFunc(a.Outcomes, func(o chain.Outcome) bool { return len(n.at.later[o.Next].nodes) == 0 }) {
 				continue
 			}
 			next = next[:0]
@@ -166,9 +166,9 @@ func (s *solver) changed(g *controller, changes []change) *controller {
 	return s.graphFrom(g.nodes[0])
 }
 
-// polished values a graph within a share, and improves it for some rounds. Changes that are each good may be bad together, so it then tries fewer.
-func (s *solver) polished(g *controller, rounds int, share float64) *controller {
-	if g == nil || !s.evaluate(g, share) || !s.follow(g, visitShare*share) {
+// improved values a graph within a share, and improves it for some rounds. Changes that are each good may be bad together, so it then tries fewer.
+func (s *solver) improved(g *controller, rounds int, share float64) *controller {
+	if g == nil || !s.evaluate(g, share) || !s.findVisits(g, visitShare*share) {
 		return nil
 	}
 	for range rounds {
@@ -178,7 +178,7 @@ func (s *solver) polished(g *controller, rounds int, share float64) *controller 
 			better = s.changed(g, changes[:count])
 			ok = s.evaluate(better, share)
 		}
-		if !ok || better.value > g.value && !s.follow(better, visitShare*share) {
+		if !ok || better.value > g.value && !s.findVisits(better, visitShare*share) {
 			return nil
 		} else if better.value <= g.value {
 			break
@@ -191,16 +191,16 @@ func (s *solver) polished(g *controller, rounds int, share float64) *controller 
 // The visits only say where to look, so they may be less exact than the values.
 const visitShare = 30
 
-// thinned is a graph without the nodes that others replace at the least loss: all where that is below a least loss, and more
+// pruned is a graph without the nodes that others replace at the least loss: all where that is below a least loss, and more
 // down to some number. No node that replaces another goes, so some may be left over. It may skip some at random.
-func (s *solver) thinned(g *controller, keep int, least float64, skipsSome bool) *controller {
+func (s *solver) pruned(g *controller, keep int, least float64, skipsSome bool) *controller {
 	type detour struct {
 		from    *node
 		outcome int
 		to      *node
 	}
 	g = s.graphFrom(g.nodes[0])
-	s.list(g)
+	s.indexNodes(g)
 	losses, detours := make([]float64, len(g.nodes)), make([][]detour, len(g.nodes))
 	for _, n := range g.nodes {
 		belief, mass := beliefOf(n)

@@ -20,9 +20,9 @@ type Endless struct {
 	mostNodes int
 	// graph is the best so far. small is what is left of shrunk, which was the best when it began to be cut down.
 	graph, small, shrunk *controller
-	rungs                []rung
-	// promises has, by aim, what its sweeps have lately gained for each unit of work.
-	promises [2]float64
+	sizeClasses          []sizeClass
+	// gainRates has, by aim, what its sweeps have lately gained for each unit of work.
+	gainRates [2]float64
 	// more is the most nodes that a round adds.
 	more float64
 	// scale is the size of the values.
@@ -35,7 +35,7 @@ func NewEndless(r *chain.Record, playable bool, mostNodes int, bytes float64, se
 	// A graph is held several times over while it is valued and changed.
 	const bytesPerValue = 200
 	mostNodes = int(min(float64(mostNodes), 1+b.Room()/2/float64(bytesPerValue*(widest+20))))
-	e := &Endless{solver: s, Record: r, playable: playable, mostNodes: mostNodes, more: float64(32 + 2*len(slices.Concat(s.layers...))), rungs: rungsUpTo(mostNodes), promises: [2]float64{1, 1}}
+	e := &Endless{solver: s, Record: r, playable: playable, mostNodes: mostNodes, more: float64(32 + 2*len(slices.Concat(s.layers...))), sizeClasses: sizeClassesUpTo(mostNodes), gainRates: [2]float64{1, 1}}
 	for _, at := range s.layers[len(s.layers)-1] {
 		at.later = s.layers[r.Cycle]
 	}
@@ -108,7 +108,7 @@ func (e *Endless) sweepFor(work float64) bool {
 	const leastShare, valueWeight = 0.15, 10
 	var shares [2]float64
 	if e.playable {
-		shares[atValue] = min(max(e.promises[atValue]/(e.promises[atBound]+e.promises[atValue]), leastShare), 1-leastShare)
+		shares[atValue] = min(max(e.gainRates[atValue]/(e.gainRates[atBound]+e.gainRates[atValue]), leastShare), 1-leastShare)
 	}
 	shares[atBound] = 1 - shares[atValue]
 	for _, e.aim = range []aim{atValue, atBound} {
@@ -120,7 +120,7 @@ func (e *Endless) sweepFor(work float64) bool {
 			e.Cap(e.root.upper)
 		}
 		gain := float64(valueWeight*(e.root.lower-before.lower)) + before.upper - e.root.upper
-		e.promises[e.aim] = max(gain, 1e-200) / float64(e.Budget.Spent()-began+1)
+		e.gainRates[e.aim] = max(gain, 1e-200) / float64(e.Budget.Spent()-began+1)
 	}
 	return true
 }

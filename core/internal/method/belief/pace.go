@@ -11,14 +11,14 @@ type pace struct {
 	whole              bool
 	// The work grows with this power of the width: 1 while plans are few, and up to 2.
 	power, lastWidth float64
-	// promise is what the last sweep gained for each unit of work.
-	promise float64
+	// gainRate is what the last sweep gained for each unit of work.
+	gainRate float64
 }
 
 // leads reports whether the sweeps for the value should go on before those for the bound. One narrow sweep
 // may gain nothing by chance, so they never fall far behind while a wider one could find more.
 func (p *pace) leads(other *pace) bool {
-	return p.promise > other.promise || !p.whole && 2*p.work < other.work
+	return p.gainRate > other.gainRate || !p.whole && 2*p.work < other.work
 }
 
 // next is the width of the next sweep, with some work and memory left.
@@ -42,8 +42,8 @@ func (p *pace) note(work float64, whole bool, gain float64) {
 		p.power = min(max(math.Log2(work/p.work)/math.Log2(p.width/p.lastWidth), 1), 2)
 	}
 	// Sweeps that find nothing to do still give way in time.
-	if whole && p.whole && gain/work >= p.promise {
-		gain = p.promise * work / 2
+	if whole && p.whole && gain/work >= p.gainRate {
+		gain = p.gainRate * work / 2
 	}
-	p.work, p.whole, p.promise = work, whole, gain/work
+	p.work, p.whole, p.gainRate = work, whole, gain/work
 }

@@ -17,13 +17,13 @@ func (e *Endless) accuracy() (share, least float64) {
 func (e *Endless) grow(work float64) bool {
 	share, least := e.accuracy()
 	began := e.Budget.Spent()
-	if !e.follow(e.graph, visitShare*share) {
+	if !e.findVisits(e.graph, visitShare*share) {
 		return false
 	}
-	g := e.polished(e.extended(e.graph, int(e.more), least), 2, share)
+	g := e.improved(e.extended(e.graph, int(e.more), least), 2, share)
 	for g != nil && len(g.nodes) > e.mostNodes+1 {
-		if thinner := e.cutTo(g, e.mostNodes, share); thinner == nil || len(thinner.nodes) < len(g.nodes) {
-			g = thinner
+		if smaller := e.pruneTo(g, e.mostNodes, share); smaller == nil || len(smaller.nodes) < len(g.nodes) {
+			g = smaller
 		} else {
 			return e.Settle()
 		}
@@ -31,9 +31,9 @@ func (e *Endless) grow(work float64) bool {
 	if g == nil {
 		return false
 	}
-	thinner := e.polished(e.thinned(g, len(g.nodes), least, false), 1, share)
-	if thinner != nil && thinner.value >= g.value-least*float64(len(g.nodes)-len(thinner.nodes)) && thinner.value > e.graph.value {
-		g = thinner
+	smaller := e.improved(e.pruned(g, len(g.nodes), least, false), 1, share)
+	if smaller != nil && smaller.value >= g.value-least*float64(len(g.nodes)-len(smaller.nodes)) && smaller.value > e.graph.value {
+		g = smaller
 	}
 	growth := math.Sqrt(work / float64(e.Budget.Spent()-began))
 	if g.value <= e.graph.value {
@@ -45,15 +45,15 @@ func (e *Endless) grow(work float64) bool {
 
 // offer values a graph exactly, if it may be the best of its size.
 func (e *Endless) offer(g *controller) bool {
-	rung := slices.IndexFunc(e.rungs, func(r rung) bool { return r.nodes >= len(g.nodes)-1 })
-	if rung < 0 || g.value <= e.rungs[rung].value && g.value <= e.graph.value {
+	sizeClass := slices.IndexFunc(e.sizeClasses, func(r sizeClass) bool { return r.nodes >= len(g.nodes)-1 })
+	if sizeClass < 0 || g.value <= e.sizeClasses[sizeClass].value && g.value <= e.graph.value {
 		return e.Settle()
 	}
 	if !e.evaluate(g, 0) {
 		return false
 	}
-	for k := rung; k < len(e.rungs); k++ {
-		e.rungs[k].value = max(e.rungs[k].value, g.value)
+	for k := sizeClass; k < len(e.sizeClasses); k++ {
+		e.sizeClasses[k].value = max(e.sizeClasses[k].value, g.value)
 	}
 	if e.Work += e.Offer(g.value, e.export(g)); g.value > e.graph.value {
 		e.graph = g
@@ -62,35 +62,35 @@ func (e *Endless) offer(g *controller) bool {
 	return e.Settle()
 }
 
-// cutTo thins a graph towards some number of nodes. That may close a loop which earns nothing, so it makes a few tries.
-func (e *Endless) cutTo(g *controller, nodes int, share float64) (best *controller) {
+// pruneTo cuts a graph towards some number of nodes. That may close a loop which earns nothing, so it makes a few tries.
+func (e *Endless) pruneTo(g *controller, nodes int, share float64) (best *controller) {
 	const tries, smallLoss = 3, 0.02
 	for try := range tries {
-		thinner := e.polished(e.thinned(g, nodes, math.Inf(-1), try > 0), 0, share)
-		if thinner == nil {
+		smaller := e.improved(e.pruned(g, nodes, math.Inf(-1), try > 0), 0, share)
+		if smaller == nil {
 			return nil
-		} else if best == nil || thinner.value > best.value && len(thinner.nodes) < len(g.nodes) {
-			best = thinner
+		} else if best == nil || smaller.value > best.value && len(smaller.nodes) < len(g.nodes) {
+			best = smaller
 		}
 		if g.value-best.value < smallLoss*(e.root.upper-g.value) {
 			break
 		}
 	}
-	return e.polished(best, 2, share)
+	return e.improved(best, 2, share)
 }
 
-// shrink goes on cutting a copy of the best graph down, from one rung to the next, for about some work. At the bottom it begins again.
+// shrink goes on cutting a copy of the best graph down, from one size class to the next, for about some work. At the bottom it begins again.
 func (e *Endless) shrink(work float64) bool {
 	share, _ := e.accuracy()
 	for until := e.Budget.Spent() + int64(work); e.Budget.Spent() < until; {
 		if e.small == nil && e.shrunk == e.graph {
 			return true
 		} else if e.small == nil {
-			e.small, e.shrunk = e.polished(e.graph, 0, share), e.graph
+			e.small, e.shrunk = e.improved(e.graph, 0, share), e.graph
 			continue
 		}
-		rung := slices.IndexFunc(e.rungs, func(r rung) bool { return r.nodes >= len(e.small.nodes)-1 })
-		smaller := e.cutTo(e.small, e.rungs[max(rung-1, 0)].nodes, share)
+		sizeClass := slices.IndexFunc(e.sizeClasses, func(r sizeClass) bool { return r.nodes >= len(e.small.nodes)-1 })
+		smaller := e.pruneTo(e.small, e.sizeClasses[max(sizeClass-1, 0)].nodes, share)
 		if smaller == nil || !e.offer(smaller) {
 			return false
 		}
@@ -102,22 +102,22 @@ func (e *Endless) shrink(work float64) bool {
 	return true
 }
 
-// A rung is a number of nodes, with the value of the best graph that has no more.
-type rung struct {
+// A sizeClass is a number of nodes, with the value of the best graph that has no more.
+type sizeClass struct {
 	nodes int
 	value float64
 }
 
-// rungsUpTo has Renard's round numbers, ten to a decade, and then the most nodes.
-func rungsUpTo(most int) (rungs []rung) {
+// sizeClassesUpTo has Renard's round numbers, ten to a decade, and then the most nodes.
+func sizeClassesUpTo(most int) (sizeClasses []sizeClass) {
 	for decade := 1; ; decade *= 10 {
 		for _, tenths := range []int{10, 12, 16, 20, 25, 32, 40, 50, 60, 80} {
 			nodes := min(decade*tenths/10, most)
-			if len(rungs) == 0 || nodes > rungs[len(rungs)-1].nodes {
-				rungs = append(rungs, rung{nodes, math.Inf(-1)})
+			if len(sizeClasses) == 0 || nodes > sizeClasses[len(sizeClasses)-1].nodes {
+				sizeClasses = append(sizeClasses, sizeClass{nodes, math.Inf(-1)})
 			}
 			if nodes == most {
-				return rungs
+				return sizeClasses
 			}
 		}
 	}

@@ -22,7 +22,7 @@ func (s *solver) start() bool {
 			}
 			at.corners = slices.Clone(at.informed[0])
 			for _, values := range at.informed {
-				raise(at.corners, values)
+				maxInto(at.corners, values)
 			}
 			at.planValues.set(len(at.plans), at.States(), func(i int) []float64 { return at.plans[i].values })
 			at.informedValues.set(len(at.informed), at.States(), func(i int) []float64 { return at.informed[i] })
@@ -76,7 +76,7 @@ func (s *solver) addInformed(at *stage, action int32) {
 		for _, next := range at.later[a.Outcomes[i].Next].informed {
 			clear(values)
 			through(values, &a.Outcomes[i], next)
-			raise(best, values)
+			maxInto(best, values)
 		}
 		for state, value := range best {
 			sum[state] += value
@@ -85,7 +85,7 @@ func (s *solver) addInformed(at *stage, action int32) {
 	add(sum)
 }
 
-func raise(tops, values []float64) {
+func maxInto(tops, values []float64) {
 	for i, value := range values {
 		if value > tops[i] {
 			tops[i] = value

@@ -10,7 +10,7 @@ import (
 // vectors holds the values of some vectors state by state, so that a belief's zeros cost nothing.
 type vectors struct {
 	values []float64
-	// room is how many fit. Like the rows of a scan, it is a multiple of four, which the kernel takes at once.
+	// room is how many fit. It is a multiple of four, which the kernel takes at once.
 	count, room int
 }
 

@@ -12,7 +12,7 @@ import (
 	"limid/core/internal/record"
 )
 
-// A Loop is the failure of a total that has no limit. It has a state of the cycle's first layer that recurs.
+// A Loop is the error for a total that has no limit. It names a recurrent state of the cycle's first layer.
 type Loop struct {
 	State int
 	// Gain is the mean of a step there.
@@ -45,7 +45,7 @@ func (p Problem) newEndless(b *budget.Budget) *endless {
 		e.discount = 1
 	}
 	e.cycle, e.choices = p.Segments[p.Cycle].Operator(p.weightsAt(p.Cycle-1, e.discount), fixed), fixed.Completed(p.Segments[p.Cycle])
-	// What a tie hides is lost at every step.
+	// The loss from a near tie recurs at every step, so a longer horizon needs a tighter tolerance.
 	e.cycle.Tie = min(max(1e-12*(1-e.discount), 4e-15), e.cycle.Tie)
 	return e
 }
@@ -72,7 +72,7 @@ func (p Problem) solveEndless(b *budget.Budget) (Solution, error) {
 	alike := slices.Clone(s.Strategy)
 	for at := range alike[:p.Cycle] {
 		alike[at].Choices = slices.Clone(alike[at].Choices)
-		for k, entries := range p.Imitating(at, p.Fixed[at].Choices, s.Strategy[p.Cycle].Choices) {
+		for k, entries := range p.CompletedLikeCycle(at, p.Fixed[at].Choices, s.Strategy[p.Cycle].Choices) {
 			if p.InCycle(p.Segments[at][k]) >= 0 {
 				alike[at].Choices[k] = entries
 			}
@@ -93,9 +93,9 @@ type valuation struct {
 	gains []float64
 
 	analysis *markov.Analysis
-	// classGains has the mean of a step in each closed class, and restless marks those that have a reward.
+	// classGains has the mean of a step in each closed class, and hasReward marks those in which any reward is not 0.
 	classGains []float64
-	restless   []bool
+	hasReward  []bool
 }
 
 // improve backs a valuation up through the segment of a step. Where gains differ, they come first (Howard 1960).
@@ -122,14 +122,14 @@ func (e *endless) improve(step int, whole *process.Operator, after valuation, ch
 	return before, changes + more
 }
 
-// open finds the best choices before the cycle, and with them the value of the whole.
-func (e *endless) open(v valuation) Solution {
+// solveOpening finds the best choices before the cycle, and with them the value of the whole.
+func (e *endless) solveOpening(v valuation) Solution {
 	s := Solution{Strategy: slices.Clone(e.Fixed)}
 	s.Strategy[e.Cycle].Choices = e.choices.Completed(e.cycle.Segment)
 	for at, run := range slices.Backward(e.Fixed[:e.Cycle]) {
 		// Where actions tie, an early step does as the later ones do.
 		o := e.Segments[at].Operator(e.weightsAt(max(at-1, 0), e.discount), run.Choices)
-		s.Strategy[at].Choices, o.Slack = e.Imitating(at, run.Choices, e.choices), e.cycle.Slack
+		s.Strategy[at].Choices, o.Slack = e.CompletedLikeCycle(at, run.Choices, e.choices), e.cycle.Slack
 		v, _ = e.improve(at-1, o, v, s.Strategy[at].Choices)
 	}
 	switch {
@@ -143,8 +143,8 @@ func (e *endless) open(v valuation) Solution {
 	return s
 }
 
-// reach is how much a constant in the cycle's values adds to the value of the whole.
-func (e *endless) reach() float64 { return math.Pow(e.discount, float64(e.Cycle-1)) }
+// cycleWeight is how much a constant in the cycle's values adds to the value of the whole.
+func (e *endless) cycleWeight() float64 { return math.Pow(e.discount, float64(e.Cycle-1)) }
 
 // iterateModified is modified policy iteration. It ends in a proof once a backup changes all values by
 // the same amount, up to rounding (MacQueen 1966). It gives up where the differences shrink slowly.
@@ -161,10 +161,12 @@ func (e *endless) iterateModified() (s Solution) {
 		low, high := kernel.Extremes(before, values)
 		size, offset := magnitude(before), horizon*(low+high)/2
 		// A span within enough proves a value of the given size.
-		enough := func(value float64) float64 { return record.Rounding(value)/(horizon*e.reach()+1e-300) - 1e-15*size }
+		enough := func(value float64) float64 {
+			return record.Rounding(value)/(horizon*e.cycleWeight()+1e-300) - 1e-15*size
+		}
 		goal := enough(math.Abs(offset) + size)
 		if high-low <= goal {
-			s = e.open(valuation{values: before, offset: offset})
+			s = e.solveOpening(valuation{values: before, offset: offset})
 			if goal = enough(s.Value); high-low <= goal {
 				s.Bound, s.Proven = s.Value, true
 				return s
@@ -211,7 +213,8 @@ func (e *endless) sweep(values []float64, span, goal float64) []float64 {
 	}
 }
 
-// iterateValues is value iteration for as long as it changes the choices, which spares a total the strategies that wander for ages.
+// iterateValues is value iteration for as long as it changes the choices. It keeps policy iteration
+// for a total from starting at a strategy that takes very long to come to rest.
 func (e *endless) iterateValues() {
 	values := make([]float64, e.cycle.Segment[0].States())
 	for sweep, lastChange := 0, 0; sweep < len(values) && sweep < 8+lastChange*5/4 && e.budget.Spend(e.cycle.Work); sweep++ {
@@ -245,11 +248,11 @@ func (e *endless) solveByColumn() (Solution, error) {
 		alone, valuations = append(alone, own), append(valuations, v)
 	}
 	e.improve(e.Cycle-1, e.cycle, valuation{values: sum}, e.choices)
-	s := e.open(valuation{values: sum})
+	s := e.solveOpening(valuation{values: sum})
 	s.Bound, s.Proven = s.Value, true
 	for k, own := range alone {
 		// A strategy that comes to rest might then have been passed over, so any loop is refused.
-		if loop := slices.Index(valuations[k].restless, true); own.isTotal() && loop >= 0 {
+		if loop := slices.Index(valuations[k].hasReward, true); own.isTotal() && loop >= 0 {
 			return s, own.loopIn(valuations[k], loop)
 		}
 	}

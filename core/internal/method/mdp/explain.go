@@ -1,11 +1,12 @@
 package mdp
 
 import (
+	"math"
+	"slices"
+
 	"limid/core/internal/budget"
 	"limid/core/internal/kernel"
 	"limid/core/internal/process"
-	"math"
-	"slices"
 )
 
 // ActionValues has, by layer of a decision and by entry, what it is worth to take that action once and then follow the strategy.
@@ -42,7 +43,7 @@ func (p Problem) ActionValues(steps int, b *budget.Budget) (byStep map[int]Actio
 		runs = append(runs, run)
 	}
 	p.Fixed = runs
-	p.induce(math.Inf(1), b)
+	p.backwardInduction(math.Inf(1), b)
 	return byStep, nil
 }
 

@@ -13,26 +13,26 @@ import (
 // solveFinite is backward induction. Once a step changes every state's value by the same amount, the
 // choices have settled, and all earlier steps of the run follow in closed form.
 func (p Problem) solveFinite(b *budget.Budget) Solution {
-	s, doubt := p.induce(math.Inf(1), b)
-	if doubt > record.Rounding(s.Value)/2 && b.Stopped() == "" {
+	s, maxError := p.backwardInduction(math.Inf(1), b)
+	if maxError > record.Rounding(s.Value)/2 && b.Stopped() == "" {
 		// The value is small beside those of some states, so the steps must agree more closely.
-		s, doubt = p.induce(math.Abs(s.Value)-doubt, b)
+		s, maxError = p.backwardInduction(math.Abs(s.Value)-maxError, b)
 	}
-	if s.Bound = s.Value + doubt; doubt <= record.Rounding(s.Value)/2 {
+	if s.Bound = s.Value + maxError; maxError <= record.Rounding(s.Value)/2 {
 		s.Bound, s.Proven = s.Value, true
 		return s
 	}
 	const overtime = 50_000_000
-	value, ownDoubt := p.Following(s.Strategy).induce(math.Abs(s.Value)-doubt, b.Unstoppable().Capped(overtime))
-	if s.Value = value.Value; ownDoubt > record.Rounding(s.Value)/2 {
-		s.StandardError = ownDoubt
+	value, ownError := p.Following(s.Strategy).backwardInduction(math.Abs(s.Value)-maxError, b.Unstoppable().Capped(overtime))
+	if s.Value = value.Value; ownError > record.Rounding(s.Value)/2 {
+		s.StandardError = ownError
 	}
 	return s
 }
 
-// induce gives a value that is within doubt of both the optimum and the strategy's. The doubt is
-// rounding beside the lesser of size and the states' values, unless the budget has stopped.
-func (p Problem) induce(size float64, b *budget.Budget) (s Solution, doubt float64) {
+// backwardInduction gives a value that is within maxError of both the optimum and the strategy's value. Unless the
+// budget has stopped, that error is mere rounding, relative to size or to the states' values, whichever is less.
+func (p Problem) backwardInduction(size float64, b *budget.Budget) (s Solution, maxError float64) {
 	discount, isStationary := p.Discount()
 	// The values of the states are those of values plus offset, which keeps their differences from drowning in their sum.
 	values, offset, step := []float64{0}, 0.0, -1
@@ -64,13 +64,13 @@ func (p Problem) induce(size float64, b *budget.Budget) (s Solution, doubt float
 				room -= runBytes(segment)
 			}
 			times, gained := 1, float64((factor-1)*offset)
-			offset, doubt = factor*offset, factor*doubt
+			offset, maxError = factor*offset, factor*maxError
 			if left--; left > 0 && isStationary {
 				low, high := kernel.Extremes(before, values)
 				weight := geometricSum(discount, left)
 				rest, spread := float64(weight*(gained+(low+high)/2)), float64(weight*(high-low)/2)
 				if stopped || room < 0 || spread <= record.Rounding(min(max(size, 0), math.Abs(offset+rest)+magnitude(before)))/20 {
-					offset, doubt, times, step, left = offset+rest, doubt+spread, 1+left, step-left, 0
+					offset, maxError, times, step, left = offset+rest, maxError+spread, 1+left, step-left, 0
 				}
 			}
 			shift := centre(before)
@@ -80,7 +80,7 @@ func (p Problem) induce(size float64, b *budget.Budget) (s Solution, doubt float
 	}
 	slices.Reverse(s.Strategy)
 	s.Value = values[0] + offset
-	return s, doubt
+	return s, maxError
 }
 
 // geometricSum adds the powers of a discount from 1 to n.

@@ -27,10 +27,10 @@ func (e *endless) iteratePolicies() (best Solution, err error) {
 		} else if failure != nil {
 			return best, failure
 		}
-		best = e.open(v)
+		best = e.solveOpening(v)
 		err = e.loopOf(best.Strategy, v)
 		best.Bound, tried[hashOf(e.choices)] = e.bound(best.Value, v), true
-		// To rest is worth 0, which a backup alone would not show.
+		// A state that can earn nothing for ever is worth at least 0, which a backup alone would not show.
 		for state, can := range canRest {
 			if can && v.gains != nil && v.gains[state] < 0 {
 				v.gains[state], v.values[state] = 0, 0
@@ -41,7 +41,7 @@ func (e *endless) iteratePolicies() (best Solution, err error) {
 		if e.iterates {
 			e.cycle.Slack = 2e-13 * magnitude(v.values)
 		}
-		// Choices that come round again by improvement alone differ only by rounding.
+		// If improvement alone returns to earlier choices, the two differ only by rounding.
 		ahead, changes := e.improve(e.Cycle-1, e.cycle, v, e.choices)
 		if changes == 0 || !looksAhead && tried[hashOf(e.choices)] {
 			best.Bound, best.Proven = best.Value, true
@@ -64,7 +64,7 @@ func (e *endless) iteratePolicies() (best Solution, err error) {
 }
 
 // lookAhead goes on backing values up for as long as that changes the choices, within a few times the work of a valuation.
-// Along a chain of states, news would otherwise travel one state for each valuation.
+// Along a chain of states, an improvement would otherwise spread by one state for each valuation.
 func (e *endless) lookAhead(values []float64, work int64) {
 	const valuations = 4
 	var after []float64
@@ -94,12 +94,12 @@ func (e *endless) evaluate(b *budget.Budget) (v valuation, err error) {
 	steps := stepsOf(n, chain)
 	var ranks []float64
 	for _, class := range a.Classes {
-		gain, isRestless := a.PerCycle(class, rewards)/a.PerCycle(class, steps), slices.ContainsFunc(class, func(state int32) bool { return rewards[state] != 0 })
-		v.classGains, v.restless = append(v.classGains, gain), append(v.restless, isRestless)
+		gain, hasReward := a.PerCycle(class, rewards)/a.PerCycle(class, steps), slices.ContainsFunc(class, func(state int32) bool { return rewards[state] != 0 })
+		v.classGains, v.hasReward = append(v.classGains, gain), append(v.hasReward, hasReward)
 		switch {
 		case e.Average:
 			ranks = append(ranks, gain)
-		case !isRestless:
+		case !hasReward:
 			ranks = append(ranks, 0)
 		case gain > 1e-12*magnitude(rewards):
 			ranks = append(ranks, 1)
@@ -120,7 +120,7 @@ func (e *endless) evaluate(b *budget.Budget) (v valuation, err error) {
 		if slices.Min(ranks) == slices.Max(ranks) {
 			v.gains = nil
 		}
-	case slices.Contains(v.restless, true):
+	case slices.Contains(v.hasReward, true):
 		v.gains = a.Absorbed(ranks)[:n]
 	}
 	for _, class := range a.Classes {
@@ -142,14 +142,14 @@ func (e *endless) bound(value float64, v valuation) float64 {
 	if e.isTotal() && e.cycle.Earns() {
 		return math.Inf(1)
 	} else if e.isTotal() {
-		return e.open(valuation{values: make([]float64, len(v.values))}).Value
+		return e.solveOpening(valuation{values: make([]float64, len(v.values))}).Value
 	}
 	before, _ := e.cycle.Backup(scale(nil, v.values, 0, e.discount), e.choices.Completed(e.cycle.Segment))
 	_, high := kernel.Extremes(before, v.values)
 	if e.budget.Spend(e.cycle.Work); e.Average {
 		return max(high, value)
 	}
-	return value + float64(e.reach()*max(high/(1-e.discount)-v.offset, 0))
+	return value + float64(e.cycleWeight()*max(high/(1-e.discount)-v.offset, 0))
 }
 
 // entering has the probability of each state of the cycle's chain, as a strategy first comes to the cycle.
@@ -168,7 +168,7 @@ func (e *endless) loopOf(s Strategy, v valuation) error {
 	}
 	visits := v.analysis.Visits(e.entering(s, v.analysis.Rows()))
 	for k, class := range v.analysis.Classes {
-		if v.restless[k] && visits[class[0]] != 0 {
+		if v.hasReward[k] && visits[class[0]] != 0 {
 			return e.loopIn(v, k)
 		}
 	}

@@ -15,7 +15,7 @@ func (p *player) export() chain.Strategy {
 	}
 	s := chain.Strategy{Graphs: make([]chain.Graph, len(p.Agents)), Tables: map[int][]int32{}}
 	for t, layer := range p.layers {
-		if agent := p.sheets[layer].agent; agent >= 0 && !p.Agents[agent].Remembers {
+		if agent := p.flat[layer].agent; agent >= 0 && !p.Agents[agent].Remembers {
 			s.Tables[layer] = slices.Clone(p.tables[t].actions)
 		}
 	}
@@ -41,10 +41,10 @@ func (p *player) graphOf(agent int) chain.Graph {
 		at := places[k]
 		g = append(g, chain.Node{Layer: p.layers[at.turn], Action: at.action})
 		turn := p.after(int(at.turn))
-		for passed := 0; passed < len(p.layers) && p.sheets[p.layers[turn]].agent != agent; passed++ {
+		for passed := 0; passed < len(p.layers) && p.flat[p.layers[turn]].agent != agent; passed++ {
 			turn = p.after(turn)
 		}
-		s, own := p.sheets[p.layers[turn]], p.tables[turn]
+		s, own := p.flat[p.layers[turn]], p.tables[turn]
 		if s.agent != agent {
 			continue
 		}

@@ -47,8 +47,8 @@ func (s *searcher) withType(key uint64, agent, to int) uint64 {
 	return key ^ uint64(s.typeOf(key, agent)^to)<<(agent*s.width)
 }
 
-// certain is the game in which a belief is common knowledge.
-func certain(round int, belief *jointBelief) *game {
+// commonKnowledge is the game in which a belief is common knowledge.
+func commonKnowledge(round int, belief *jointBelief) *game {
 	return &game{round: round, joints: []jointType{{probability: 1, belief: belief}}, types: [mostSearched]int{1, 1, 1, 1, 1, 1, 1, 1}}
 }
 

@@ -6,9 +6,9 @@ import (
 	"limid/core/internal/chain"
 )
 
-// A sheet is one layer of a loop as two flat matrices. An arrival is a row of what is read and a state of its stage,
+// A flatLayer is one layer of a loop as two flat matrices. An arrival is a row of what is read and a state of its stage,
 // and a cell is an action and a state of a stage. The cells lead to middle states, and those to the next layer's arrivals.
-type sheet struct {
+type flatLayer struct {
 	chain.Turn
 	stages []*chain.Stage
 	// firstArrival is by row, and firstCell by stage.
@@ -20,18 +20,18 @@ type sheet struct {
 	agent, actions int
 }
 
-func sheetsOf(l *chain.Loop, agents []chain.Agent) []*sheet {
-	sheets := make([]*sheet, len(l.Chain))
+func flatten(l *chain.Loop, agents []chain.Agent) []*flatLayer {
+	flat := make([]*flatLayer, len(l.Chain))
 	for i, stages := range l.Chain {
-		s := &sheet{Turn: l.Turns[i], stages: stages, agent: slices.IndexFunc(agents, func(a chain.Agent) bool { return slices.Contains(a.Layers, i) })}
+		s := &flatLayer{Turn: l.Turns[i], stages: stages, agent: slices.IndexFunc(agents, func(a chain.Agent) bool { return slices.Contains(a.Layers, i) })}
 		for _, stage := range s.Stages {
 			if s.firstArrival = append(s.firstArrival, s.arrivals); stage >= 0 {
 				s.arrivals += stages[stage].States()
 			}
 		}
-		sheets[i] = s
+		flat[i] = s
 	}
-	for i, s := range sheets {
+	for i, s := range flat {
 		for _, stage := range s.stages {
 			s.firstCell, s.actions = append(s.firstCell, len(s.rewards)), max(s.actions, int(slices.Max(stage.Allowed))+1)
 			for _, a := range stage.Actions {
@@ -40,14 +40,14 @@ func sheetsOf(l *chain.Loop, agents []chain.Agent) []*sheet {
 				}
 				for _, o := range a.Outcomes {
 					for _, e := range o.Entries {
-						s.outcomes = append(s.outcomes, chain.Entry{From: int32(s.middles) + e.From, To: int32(sheets[l.After(i)].firstArrival[o.Observed]) + e.To, P: e.P})
+						s.outcomes = append(s.outcomes, chain.Entry{From: int32(s.middles) + e.From, To: int32(flat[l.After(i)].firstArrival[o.Observed]) + e.To, P: e.P})
 					}
 				}
 				s.rewards, s.middles = append(s.rewards, a.Rewards...), s.middles+a.Middle
 			}
 		}
 	}
-	return sheets
+	return flat
 }
 
 // A table has an action and the next memory, by an agent's memory and then the row that it reads.

@@ -14,7 +14,7 @@ import (
 type player struct {
 	*chain.Record
 	budget.Account
-	sheets []*sheet
+	flat []*flatLayer
 	*lasso
 	// joint counts the joint memories, and strides has that of each agent.
 	joint   int
@@ -47,8 +47,8 @@ func zeroed(buffer []float64, length int) []float64 {
 	return buffer
 }
 
-// take makes a lasso the one in hand. The values of the last stay as a first guess, if it had the same shape.
-func (p *player) take(l *lasso) {
+// load makes a lasso the one in hand. The values of the last stay as a first guess, if it had the same shape.
+func (p *player) load(l *lasso) {
 	isAlike := p.lasso != nil && p.width == l.width && p.first == l.first && len(p.layers) == len(l.layers)
 	if p.lasso, p.Work = l, p.Work+300*int64(len(l.layers)); isAlike {
 		return
@@ -57,14 +57,14 @@ func (p *player) take(l *lasso) {
 	for agent := range p.Agents {
 		p.strides, p.joint = append(p.strides, p.joint), p.joint*p.memoriesOf(agent)
 	}
-	for _, s := range p.sheets[len(p.blocks[p.joint]):] {
+	for _, s := range p.flat[len(p.blocks[p.joint]):] {
 		p.blocks[p.joint] = append(p.blocks[p.joint], [2]block{blockOf(s.moves, p.joint), blockOf(s.outcomes, p.joint)})
 	}
 	for t, layer := range l.layers {
 		if t == len(p.visits) {
 			p.visits, p.values = append(p.visits, nil), append(p.values, nil)
 		}
-		p.visits[t], p.values[t] = zeroed(p.visits[t], p.sheets[layer].arrivals*p.joint), zeroed(p.values[t], p.sheets[layer].arrivals*p.joint)
+		p.visits[t], p.values[t] = zeroed(p.visits[t], p.flat[layer].arrivals*p.joint), zeroed(p.values[t], p.flat[layer].arrivals*p.joint)
 	}
 	p.returned = zeroed(p.returned, len(p.visits[l.first]))
 }
@@ -78,7 +78,7 @@ func (p *player) memoriesOf(agent int) int {
 
 // eachRow shows visit each row of a turn's table that may occur, with the first of its arrivals and of its stage's cells.
 func (p *player) eachRow(turn int, visit func(entry, memory, arrival, cell int, stage *chain.Stage)) {
-	s := p.sheets[p.layers[turn]]
+	s := p.flat[p.layers[turn]]
 	for memory := range p.memoriesOf(s.agent) {
 		for row, stage := range s.Stages {
 			if stage >= 0 {
@@ -91,14 +91,14 @@ func (p *player) eachRow(turn int, visit func(entry, memory, arrival, cell int, 
 
 // spans gives the runs in which a memory of a turn's agent lies: each has some length, and they are a gap apart.
 func (p *player) spans(turn int) (length, gap int) {
-	if agent := p.sheets[p.layers[turn]].agent; p.memoriesOf(agent) > 1 {
+	if agent := p.flat[p.layers[turn]].agent; p.memoriesOf(agent) > 1 {
 		return p.strides[agent], p.strides[agent] * p.width
 	}
 	return p.joint, p.joint
 }
 
-// pair adds up, through a turn's table, its arrivals' numbers into its cells' or the reverse.
-func (p *player) pair(turn int, arrivals, cells []float64, isForward bool) {
+// applyTable adds up, through a turn's table, its arrivals' numbers into its cells' or the reverse.
+func (p *player) applyTable(turn int, arrivals, cells []float64, isForward bool) {
 	length, gap := p.spans(turn)
 	own := p.tables[turn]
 	p.eachRow(turn, func(entry, memory, arrival, cell int, stage *chain.Stage) {
@@ -130,18 +130,18 @@ func (p *player) forward() {
 	p.visits[0][0] = 1
 	for t, layer := range p.layers {
 		if t == p.first {
-			kept := math.Pow(p.Discount, float64((len(p.layers)-p.first)/(len(p.sheets)-p.Cycle)))
+			kept := math.Pow(p.Discount, float64((len(p.layers)-p.first)/(len(p.flat)-p.Cycle)))
 			if returned := kernel.Sum(p.returned); returned > 0 {
 				kernel.AddScaled(p.visits[t], p.returned, kernel.Sum(p.visits[t])*kept/(1-kept)/returned)
 			}
 		}
-		s, next := p.sheets[layer], p.returned
+		s, next := p.flat[layer], p.returned
 		if t+1 < len(p.layers) {
 			next = p.visits[t+1]
 		}
 		p.cells, p.middles = zeroed(p.cells, len(s.rewards)*p.joint), zeroed(p.middles, s.middles*p.joint)
 		clear(next)
-		p.pair(t, p.visits[t], p.cells, true)
+		p.applyTable(t, p.visits[t], p.cells, true)
 		p.multiply(&p.blocks[p.joint][layer][0], p.middles, p.cells, true)
 		p.multiply(&p.blocks[p.joint][layer][1], next, p.middles, true)
 	}
@@ -149,7 +149,7 @@ func (p *player) forward() {
 
 // backUp finds the values of a turn's cells from those after it, calls between, and then finds those of its arrivals.
 func (p *player) backUp(turn int, values, after []float64, isHomogeneous bool, between func(turn int)) {
-	s, blocks := p.sheets[p.layers[turn]], &p.blocks[p.joint][p.layers[turn]]
+	s, blocks := p.flat[p.layers[turn]], &p.blocks[p.joint][p.layers[turn]]
 	p.cells, p.middles = zeroed(p.cells, len(s.rewards)*p.joint), zeroed(p.middles, s.middles*p.joint)
 	for cell := 0; cell < len(s.rewards) && !isHomogeneous; cell++ {
 		for own, k := p.cells[cell*p.joint:][:p.joint], 0; k < len(own) && s.rewards[cell] != 0; k++ {
@@ -161,7 +161,7 @@ func (p *player) backUp(turn int, values, after []float64, isHomogeneous bool, b
 		between(turn)
 	}
 	clear(values)
-	p.pair(turn, values, p.cells, false)
+	p.applyTable(turn, values, p.cells, false)
 }
 
 // evaluate finds the lasso's value within a share, or up to rounding. It reports whether the budget let it.
@@ -204,7 +204,7 @@ func (p *player) update(isInformed bool) (changes int) {
 
 // choose scores the choices of a turn. Those of a shared table add up, and its first turn picks.
 func (p *player) choose(turn int) (changes int) {
-	s, own := p.sheets[p.layers[turn]], p.tables[turn]
+	s, own := p.flat[p.layers[turn]], p.tables[turn]
 	if s.agent < 0 {
 		return 0
 	}

@@ -69,7 +69,7 @@ func (Search) Run(p *method.Part, b *budget.Budget) {
 		return
 	}
 	p.Cap(s.rounds[0].relaxed[0][0])
-	root := certain(0, &jointBelief{states: []float64{1}})
+	root := commonKnowledge(0, &jointBelief{states: []float64{1}})
 	for s.allowance = firstAllowance; !s.stopped && !p.Proven(); s.allowance *= allowanceGrowth {
 		s.pass, s.inner = s.pass+1, 0
 		s.search(root, 0, p.Bound, 0)
@@ -182,7 +182,7 @@ func (s *searcher) refine(g *game, depth int) bool {
 	for i, joint := range g.joints {
 		belief, action := joint.belief, s.actions[i]
 		if belief.passes[action] < s.pass {
-			bound, exact := s.search(certain(g.round, belief), action, belief.bounds[action], depth+1)
+			bound, exact := s.search(commonKnowledge(g.round, belief), action, belief.bounds[action], depth+1)
 			belief.bounds[action], belief.passes[action] = min(bound, belief.bounds[action]), s.pass
 			if exact {
 				belief.passes[action] = settled
