@@ -2,6 +2,7 @@ package core_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -482,4 +483,53 @@ func pricedBound(t *testing.T, m *model.Model) float64 {
 	price.Limits{BoundOnly: true}.Run(p, testbed.Budget(5e6))
 	price.Tightening{}.Run(p, testbed.Budget(1e7))
 	return p.Bound
+}
+
+// wornFleet has machines that share one mechanic, who hears only whether each is loud.
+func wornFleet(t *testing.T, seed uint64, parts int, steps any, recall model.Recall) *model.Model {
+	t.Helper()
+	random := rand.New(rand.NewPCG(seed, 4))
+	var nodes []string
+	for i := range parts {
+		wear, noise, gain, cost := 0.1+0.2*random.Float64(), 0.08+0.2*random.Float64(), 4+3*random.Float64(), 2+3*random.Float64()
+		nodes = append(nodes, fmt.Sprintf(`
+			{"name": "State%d", "type": "chance", "repeats": true, "states": ["ok", "worn", "down"], "first": [0.7, 0.3, 0], "previous": ["State%[1]d", "Work%[1]d"],
+				"table": [[["rest", %[2]v, 0], [1, 0, 0]], [[0, "rest", %[2]v], [0.95, 0.05, 0]], [[0, 0, 1], [0.8, 0.2, 0]]]},
+			{"name": "Sound%[1]d", "type": "chance", "repeats": true, "states": ["calm", "loud"], "parents": ["State%[1]d"], "table": [["rest", %[3]v], [0.45, 0.55], [%[3]v, "rest"]]},
+			{"name": "Work%[1]d", "type": "decision", "repeats": true, "states": ["wait", "fix"], "parents": ["Sound%[1]d"], "uses": {"crew": [0, 1]}},
+			{"name": "Gain%[1]d", "type": "utility", "repeats": true, "parents": ["State%[1]d", "Work%[1]d"], "table": [[%[4]v, "%[4]v - %[5]v"], ["0.6 * %[4]v", "0.6 * %[4]v - %[5]v"], [0, -%[5]v]]}`,
+			i, wear, noise, gain, cost))
+	}
+	return fromJSON(t, fmt.Sprintf(`{"steps": %v, "discount": 0.9, "recall": %q, "resources": {"crew": {"atMost": 1}}, "nodes": [%s]}`, steps, recall, strings.Join(nodes, ",")))
+}
+
+func TestAFleetThatRemembersDoesNoWorseThanOneThatForgets(t *testing.T) {
+	for seed, c := range []struct {
+		steps any
+		work  int64
+	}{{10, 1e7}, {20, 1e7}, {`"forever"`, 8e8}} {
+		o := core.Options{WorkLimit: c.work}
+		limited, full := solve(t, wornFleet(t, uint64(seed), 4, c.steps, model.Limited), o), solve(t, wornFleet(t, uint64(seed), 4, c.steps, model.Full), o)
+		if full.ExpectedUtility < limited.ExpectedUtility-3*math.Hypot(full.StandardError, limited.StandardError) || full.UpperBound < limited.ExpectedUtility-3*limited.StandardError {
+			t.Errorf("%+v: %v under %v with full recall, and %v with limited", c, full.ExpectedUtility, full.UpperBound, limited.ExpectedUtility)
+		}
+	}
+}
+
+func TestWithAnyWorkAFleetDoesAsWellAsFixingTheFirstThatIsLoud(t *testing.T) {
+	const parts = 5
+	var rules []string
+	for i := range parts {
+		rules = append(rules, fmt.Sprintf(`"Work%d": {"observes": ["Sound%[1]d"], "actions": ["wait", "fix"], "scores": [{"observes": ["Sound%[1]d"], "points": {"calm": [0, -1], "loud": [0, 1]}}],
+			"quota": {"group": "Work0", "atMost": {"crew": 1}, "uses": {"crew": [0, 1]}, "rank": %[1]d, "default": "wait"}}`, i))
+	}
+	for seed, steps := range []any{20, `"forever"`} {
+		m := wornFleet(t, uint64(seed), parts, steps, model.Full)
+		rule := evaluate(t, m, must(decodeStrategy(t, "{"+strings.Join(rules, ",")+"}", m)), core.Options{WorkLimit: 5e7})
+		for _, work := range []int64{1, 1e6, 1e7, 3e7} {
+			if s := solve(t, m, core.Options{WorkLimit: work}); s.ExpectedUtility < rule.ExpectedUtility-3*math.Hypot(s.StandardError, rule.StandardError) {
+				t.Errorf("%v steps, %d of work: %v, and the rule is worth %v", steps, work, s.ExpectedUtility, rule.ExpectedUtility)
+			}
+		}
+	}
 }

@@ -12,6 +12,14 @@ import (
 // The shares of a fleet's work: for the prices and the strategy, and of what is left for the pairs of neighbours. The rest is for the value.
 const pricingShare, pairingShare = 0.75, 0.75
 
+// pastTheLimit is the budget for a first strategy. Unless someone is waiting, it may take about what writing the nodes out did.
+func pastTheLimit(f *price.Fleet, b *budget.Budget) *budget.Budget {
+	if stop := b.Stopped(); stop == budget.Time || stop == budget.Signal {
+		return b.Unstoppable().Capped(overtime)
+	}
+	return b.Unstoppable().Capped(overtime + nodeWork*int64(len(f.Nodes)))
+}
+
 // RunFleet does a job by prices alone, and says what one more of each resource would gain. A result is complete even if the budget stopped at once.
 func RunFleet(f *price.Fleet, job Job, b *budget.Budget) (result Result, prices map[string]float64) {
 	if job.Effort > 0 {
@@ -40,6 +48,9 @@ func RunFleet(f *price.Fleet, job Job, b *budget.Budget) (result Result, prices 
 	}
 	if result.Claim = (record.Claim{Value: math.Inf(-1), Bound: r.Bound}); !wantsStrategy {
 		return result, prices
+	}
+	if r.Candidate.Strategy == nil {
+		r.Candidate.Strategy = f.Rough(pastTheLimit(f, b))
 	}
 	if r.Candidate.Strategy == nil {
 		r.Candidate.Strategy = f.Cheapest()

@@ -7,65 +7,114 @@ import (
 	"math"
 	"slices"
 
-	"limid/core/internal/diagram"
-	"limid/core/internal/factor"
-	"limid/core/internal/method/price"
 	"limid/core/internal/plan"
 	"limid/core/internal/record"
-	"limid/core/internal/sample"
 	"limid/core/internal/schedule"
 	"limid/core/model"
 	"limid/core/query"
 )
 
-// pricedShare is that of the work for prices, where the other methods can take the model too.
+// A model with resources can be solved by prices, or jointly: as any other model, with the limits in its diagram.
+
+// A route says which of those it gets.
+type route int
+
+const (
+	// pricesAlone is for groups that the diagram cannot hold.
+	pricesAlone route = iota
+	// pricesUnlessTheyFail is for those that it can, but whose joint states are too many to be worth a share.
+	pricesUnlessTheyFail
+	// pricesThenJointly keeps the better of the two.
+	pricesThenJointly
+	// jointlyWithPrices is for a method that is asked for by name. The prices only say what the resources are worth.
+	jointlyWithPrices
+	// jointlyWithOneMore finds that worth by solving again.
+	jointlyWithOneMore
+	jointlyAlone
+)
+
+// pricedShare is that of the work for prices, where the model is solved jointly too.
 const pricedShare = 0.3
 
-// solveFleet solves a model with resources by prices, and where its groups are small also as any other model. The goal is Best or Ceiling.
-func (c *Call) solveFleet(ctx context.Context, goal schedule.Goal, w wish, asAnyOther func() (*query.Solution, error)) (*query.Solution, error) {
+func (c *Call) routeOfFleet(w wish) route {
 	const longNodes, fewResources = 20_000, 4
 	suits, isTiny := c.Ties(c.Options.Fixed)
 	isAuto := c.Options.Method == query.Auto
 	switch {
-	case !suits && !isAuto:
-		return nil, c.TooManyShare(`The method "` + string(c.Options.Method) + `"`)
+	case !suits:
+		return pricesAlone
 	case w.valueOnly && !isAuto, isTiny && !c.IsEndless() && (w.valueOnly || c.WholeSize().Nodes > longNodes):
-		return asAnyOther()
-	case isTiny && isAuto && (!w.usage || len(c.Source.Resources) <= fewResources) && c.seesState():
-		return c.solveSmallFleet(ctx, w, asAnyOther)
+		return jointlyAlone
+	case !isAuto:
+		return jointlyWithPrices
+	case isTiny && (!w.usage || len(c.Source.Resources) <= fewResources) && c.seesState():
+		return jointlyWithOneMore
+	case isTiny && c.HasFewActions(), !c.IsEndless() && (isTiny || c.HasFewActions()):
+		return pricesThenJointly
 	}
-	// The other methods work on the joint states. With no end they are worth their share only for a few small parts.
-	isSmall := isTiny || c.HasFewActions()
-	if c.IsEndless() {
-		isSmall = isTiny && c.HasFewActions()
+	return pricesUnlessTheyFail
+}
+
+// solveFleet solves a model with resources. The goal is Best or Ceiling.
+func (c *Call) solveFleet(ctx context.Context, goal schedule.Goal, w wish, jointly func() (*query.Solution, error)) (*query.Solution, error) {
+	route := c.routeOfFleet(w)
+	switch {
+	case route == pricesAlone && c.Options.Method != query.Auto:
+		return nil, c.TooManyShare(`The method "` + string(c.Options.Method) + `"`)
+	case route == jointlyAlone:
+		return jointly()
+	case route == jointlyWithOneMore:
+		return c.solveSmallFleet(ctx, w, jointly)
 	}
-	isRival := suits && (isSmall || !isAuto)
-	pricing := *c
-	if isRival {
+	pricing, isShared := *c, route == pricesThenJointly || route == jointlyWithPrices
+	if isShared {
 		pricing.Budget, pricing.Options.OnProgress = c.Budget.Share(pricedShare), nil
 	}
-	priced, usage, err := pricing.solveByPrices(goal, isRival, w.usage)
-	s := priced
-	if suits && err != nil || isRival && !(isAuto && (s.Status == query.Optimal || c.isCloseEnough(s.ExpectedUtility, s.UpperBound))) {
-		unpriced := err
-		if s, err = asAnyOther(); priced != nil && isAuto && err == nil {
-			s = better(s, priced)
-		} else if priced != nil && isAuto {
-			s, err = priced, nil
-			s.StoppedBy = cmp.Or(query.Stop(c.Budget.Stopped()), s.StoppedBy)
-		} else if isTooLarge(err) && isTooLarge(unpriced) {
+	s, usage, unpriced := pricing.solveByPrices(goal, isShared, w.usage)
+	err := unpriced
+	switch {
+	case route == jointlyWithPrices, route != pricesAlone && unpriced != nil:
+		if s, err = jointly(); isTooLarge(err) && isTooLarge(unpriced) {
 			// Prices come far nearer to fitting than the joint states do.
 			err = unpriced
+		}
+	case route == pricesThenJointly && s.Status != query.Optimal && !c.isCloseEnough(s.ExpectedUtility, s.UpperBound):
+		if goal == schedule.Best && c.Recall == model.Full && !c.IsEndless() {
+			s = c.betterByForgetting(ctx, s)
+		}
+		if joint, err := jointly(); err == nil {
+			s = better(joint, s)
+		} else {
+			s.StoppedBy = cmp.Or(query.Stop(c.Budget.Stopped()), s.StoppedBy)
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	if priced != nil && w.usage {
+	if unpriced == nil && w.usage {
 		s.Resources = usage(s.Strategy)
 	}
 	s.Stats.Work, s.Stats.PeakMemory, s.Stats.Elapsed = c.Budget.Total(), c.Budget.Peak(), c.Budget.Elapsed()
 	return s, nil
+}
+
+// betterByForgetting searches the joint strategies of limited recall. Each is one under full recall too, and they are far easier to search.
+func (c *Call) betterByForgetting(ctx context.Context, s *query.Solution) *query.Solution {
+	const share = 0.35
+	source := *c.Source
+	source.Recall = model.Limited
+	twin, err := c.variant(&source)
+	if err != nil {
+		return s
+	}
+	twin.Budget, twin.Options.Start, twin.Options.OnProgress = c.effort(share), nil, nil
+	found, err := twin.solve(ctx, false, true)
+	if err != nil {
+		return s
+	}
+	// Its bound and its proof hold only among strategies that forget.
+	found.UpperBound, found.Status = math.Inf(1), query.Feasible
+	return better(s, found)
 }
 
 func isTooLarge(err error) bool {
@@ -79,10 +128,10 @@ func (c *Call) seesState() bool {
 }
 
 // solveSmallFleet needs no prices: what one more unit of a resource gains is found by solving again.
-func (c *Call) solveSmallFleet(ctx context.Context, w wish, asAnyOther func() (*query.Solution, error)) (*query.Solution, error) {
+func (c *Call) solveSmallFleet(ctx context.Context, w wish, jointly func() (*query.Solution, error)) (*query.Solution, error) {
 	const usageSteps = 200
 	written := *c
-	s, err := asAnyOther()
+	s, err := jointly()
 	if err != nil || !w.usage {
 		return s, err
 	}
@@ -125,124 +174,4 @@ func better(s, rival *query.Solution) *query.Solution {
 	}
 	Certify(s, claim)
 	return s
-}
-
-// solveByPrices also gives a function for what a strategy uses.
-func (c *Call) solveByPrices(goal schedule.Goal, hasRival, wantsWorths bool) (s *query.Solution, usage func(model.Strategy) map[string]query.Usage, err error) {
-	written, fixed, given, tail := c.Model, c.Options.Fixed, c.Completed(c.Options.Start), tail{}
-	if c.IsEndless() {
-		c, tail, err = c.toHorizon()
-	} else {
-		err = c.Enter()
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	p, err := c.Fixing(c.Options.Fixed, c.Budget)
-	if err == nil {
-		err = c.CheckOpenRecall(c.Budget)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	f := &price.Fleet{Allowed: p.OwnAllowed, WantsWorths: wantsWorths}
-	if f.Diagram, f.Groups, err = p.Competing(); err != nil {
-		return nil, nil, err
-	}
-	shares := f.SharesPolicies()
-	if c.Recall == model.Full && !shares && !written.IsEndless() {
-		f.Recalls = func(decision, _, v factor.Var) bool { return p.Sees(decision, v) }
-	}
-	job, start := c.job(), record.Claim{Value: math.Inf(-1), Bound: math.Inf(1)}
-	if f.Played, job.Goal = f.Diagram, goal; hasRival {
-		job = job.Sharing(pricedShare)
-	}
-	if report := job.Progress; report != nil {
-		job.Progress = func(claim record.Claim) { report(tail.added(claim)) }
-	}
-	stationary := func(s model.Strategy, step int) model.Strategy {
-		return c.Stationary(s, step, func(name string) bool { return fixed[name].Actions != nil || c.Findings.Evidence[name] != "" })
-	}
-	if shares || written.IsEndless() {
-		f.Restrict = func(s diagram.Strategy) (all []diagram.Strategy) {
-			// Naming gives the copies of a shared policy one table.
-			named := []model.Strategy{p.Named(s)}
-			if written.IsEndless() {
-				// The first steps suit the state at the start, and those in the middle the long run.
-				even := c.undiscounted(named[0])
-				named = []model.Strategy{stationary(even, c.Written.Steps/2), stationary(even, 2)}
-			}
-			for _, each := range named {
-				if _, own, err := c.Playing(each, c.Budget); err == nil {
-					all = append(all, own)
-					c.Budget.Spend(10_000 * int64(len(own)))
-				}
-			}
-			return all
-		}
-	}
-	if c.Options.Start != nil && goal == schedule.Best {
-		if start, _, err = c.valueOfStart(job); err != nil {
-			return nil, nil, err
-		}
-	}
-	result, prices := schedule.RunFleet(f, job, c.beforeBreakdown())
-	claim, best := record.Merge(result.Claim, start)
-	s = &query.Solution{StoppedBy: cmp.Or(query.Stop(result.Stop), query.ByConvergence), Recall: c.AppliedRecall(), Findings: c.Findings}
-	if Certify(s, tail.added(claim)); goal == schedule.Best {
-		switch {
-		case best == 1 && written.IsEndless():
-			s.Strategy = given
-		case best == 1:
-			s.Strategy = c.Completed(c.Options.Start)
-		case written.IsEndless():
-			s.Strategy = stationary(p.Named(result.Strategy), c.Written.Steps-1)
-		default:
-			s.Strategy = p.Named(result.Strategy)
-		}
-		if s.Details, err = c.Breakdown(s.Strategy); err != nil {
-			return nil, nil, err
-		} else if written.IsOpening() && !written.IsEndless() {
-			s.Strategy = c.Folded(s.Strategy)
-		}
-	}
-	s.Stats = c.stats(result)
-	return s, func(s model.Strategy) map[string]query.Usage { return c.usage(s, prices) }, nil
-}
-
-// usage adds to the prices each resource's mean use in some runs.
-func (c *Call) usage(s model.Strategy, prices map[string]float64) map[string]query.Usage {
-	const mostRuns, mostWork = 1 << 14, 30_000_000
-	usage, steps := map[string]query.Usage{}, map[string]float64{}
-	for _, r := range c.Source.Resources {
-		usage[r.Name] = query.Usage{Price: prices[r.Name]}
-	}
-	b := c.Budget.Unstoppable().Capped(mostWork)
-	d, strategy, err := c.Playing(s, b)
-	if err != nil {
-		return nil
-	}
-	shares := sample.Shares(d, strategy, mostRuns, c.Options.Seed, b)
-	for _, g := range c.Groups {
-		for _, name := range g.Names {
-			steps[name]++
-		}
-	}
-	for _, g := range c.Groups {
-		for k, i := range g.Members {
-			own := make([]float64, len(c.Nodes[i].States))
-			if action, known := c.Known[c.Var(i)]; known {
-				own[action] = 1
-			} else {
-				own = shares[d.At(c.Var(i))]
-			}
-			for r, amounts := range g.Uses[k] {
-				for action, amount := range amounts {
-					name := g.Names[r]
-					usage[name] = query.Usage{Price: prices[name], Used: usage[name].Used + amount*own[action]/steps[name]}
-				}
-			}
-		}
-	}
-	return usage
 }

@@ -122,8 +122,9 @@ func (c *Call) solveLoop(p *plan.Process, l *plan.Loop, b *budget.Budget, enough
 	beliefs := belief.NewEndless(r, l.IsPlayable, max(o.MaxNodes, fitting), l.Bytes, o.Seed, b)
 	isDone, gap := func() bool { return r.IsDone }, func() float64 { return r.Bound - r.Value }
 	tasks := []budget.Task{{Weight: 1, Run: beliefs.Run, Needless: isDone, Gap: gap}}
-	if !l.IsPlayable {
-		// The beliefs then give only a bound: what the decisions could reach if they shared and remembered all that they see.
+	if !l.IsPlayable || c.Groups != nil && c.IsEndless() {
+		// Beliefs that cannot be played give only a bound: what the decisions could reach if they shared and remembered all that they see.
+		// Those over a fleet's joint states are so many that they may end below a strategy that forgets, which this search tries too.
 		tasks = append(tasks, budget.Task{Weight: 4, Run: team.NewEndless(r, l.Like, o.Seed, b).Run, Needless: isDone, Gap: gap})
 	} else if l.Bytes < smallLoop {
 		// The local search finds better controllers of a very few nodes.
@@ -155,9 +156,10 @@ func (c *Call) loopShare(p *plan.Process, left float64) float64 {
 		return 0.9
 	case isAlone && (left < 0.02 || steps >= 10*leastLongSteps):
 		return 0.85
-	case isAlone:
+	case isAlone && c.Groups == nil:
+		// Beliefs over a fleet's joint states settle too slowly for this share.
 		return 0.4
-	case memories > 0 || left < 0.02:
+	case memories > 0 && !isAlone || left < 0.02:
 		return min(float64(steps)/(10*leastLongSteps), 0.5)
 	}
 	return min(float64(steps)/(100*leastLongSteps), 0.2)

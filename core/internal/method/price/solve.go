@@ -66,6 +66,36 @@ func (f *Fleet) Solve(r *record.Record, wantsStrategy bool, seed uint64, b *budg
 	return worths
 }
 
+// Rough is a strategy for when Solve has had too little work for one. It is nil where even that does not fit.
+func (f *Fleet) Rough(b *budget.Budget) diagram.Strategy {
+	if d := f.divide().tie(false).roughDual(b); d != nil {
+		defer d.Release(0)
+		if strategies := f.strategies(d); strategies != nil {
+			return strategies[0]
+		}
+	}
+	return nil
+}
+
+// roughDual has each part's action values after a few passes, from prices of 0. The caller releases the memory.
+func (t *tying) roughDual(b *budget.Budget) *dual {
+	const passes = 4
+	d := t.newDual(observing, b)
+	if d != nil && !d.respond(hottest, hottest*cooling, passes) {
+		d.Release(0)
+		return nil
+	}
+	return d
+}
+
+// strategies has those that the caller can take, for a dual's last action values.
+func (f *Fleet) strategies(d *dual) []diagram.Strategy {
+	if f.Restrict != nil {
+		return f.Restrict(f.strategy(d))
+	}
+	return []diagram.Strategy{f.strategy(d)}
+}
+
 // worths starts from the sums of the prices. Where a unit is much of a limit it is worth less than that, so the bound is found again with one more.
 func (s *search) worths(d *dual) map[string]float64 {
 	const coarseLimit, mostRaised = 20, 4
@@ -170,8 +200,17 @@ func (s *search) act(t *tying, d *dual, cooled [][]float64, seed uint64) {
 	}
 	c := contest{search: s, Simulator: sample.NewUnaimed(expect.Averaged(s.Played, b), seed, b), seed: seed, top: math.Inf(-1), isSteady: isSteady}
 	if d.isHidden {
-		// More to go by can also lead the iteration astray.
-		if s.Recalls == nil || c.respond(t, observing, cooled[0], b.Share(0.3)) {
+		// The iteration may end too soon, or drift to policies that take turns from step to step, which no policy for all steps can follow.
+		rough := t.roughDual(b)
+		if rough == nil {
+			return
+		}
+		c.try(rough)
+		rough.Release(0)
+		// More to go by can also lead the iteration astray. So it comes second, and takes nothing from the search that forgets.
+		if c.respond(t, observing, cooled[0], b) && s.Recalls != nil {
+			// Its lead must be more than luck.
+			c.top += c.Candidate.StandardError
 			c.respond(t, recalling, cooled[0], b)
 		}
 		return
@@ -201,11 +240,8 @@ type contest struct {
 // try values the strategy of a dual's last action values.
 func (c *contest) try(d *dual) {
 	const share, mostRuns = 0.1, 1024
-	strategies, b := []diagram.Strategy{c.strategy(d)}, c.Budget
-	if c.Restrict != nil {
-		strategies = c.Restrict(strategies[0])
-	}
-	for _, strategy := range strategies {
+	b := c.Budget
+	for _, strategy := range c.strategies(d) {
 		c.Follow(strategy)
 		if b.Spend(2000 * int64(len(strategy))); c.runs == 0 {
 			before, left := b.Spent(), float64(b.Left())
@@ -223,14 +259,10 @@ func (c *contest) try(d *dual) {
 
 // respond tries the policies of hidden parts as they cool. It reports whether more may follow.
 func (c *contest) respond(t *tying, purpose purpose, start []float64, b *budget.Budget) bool {
-	const rounds, earlySteps, mostSteps = 4, 4, 60
+	const rounds, mostSteps = 4, 60
 	if d := t.newDual(purpose, b); d != nil {
 		defer d.Release(0)
 		copy(d.prices, start)
-		// The iteration may drift to policies that take turns from step to step, which no policy for all steps can follow.
-		if c.Restrict != nil && d.respond(hottest, hottest, earlySteps) {
-			c.try(d)
-		}
 		for round, temperature, more := 0, hottest, true; round < rounds && more; round, temperature = round+1, temperature*cooling {
 			more = d.respond(temperature, temperature*cooling, int(min(max(b.Left()/int64(2*(rounds-round))/(5*d.work+1), 2), mostSteps)))
 			// Where a part guesses its neighbours, sharp guesses mislead it, and an early round may be the best.
