@@ -20,7 +20,7 @@ func foreignParts() error {
 	return solver.InvalidOption("parts", "The parts are not those of this call.")
 }
 
-// The numbers of a hunt's part begin with these, and go on with those of each solve.
+// The numbers of a search's part begin with these, and go on with those of each solve.
 const (
 	countOfPart = iota
 	gapOfPart
@@ -30,7 +30,7 @@ const (
 	numbersOfSolve = 4
 )
 
-// part has the columns of listed strategies, or else the solves and the contenders of a hunt.
+// part has the columns of listed strategies, or else the solves and the contenders of a search.
 func (v *survey) part() *query.Part {
 	p := &query.Part{}
 	if v.solves == nil {
@@ -72,7 +72,7 @@ func (v *survey) joinValues(all *valuation, parts []query.Part) error {
 }
 
 // joinSolves values the parts' contenders at all the draws, each part's first before any part's second.
-func (h *hunt) joinSolves(parts []query.Part) error {
+func (h *strategySearch) joinSolves(parts []query.Part) error {
 	// Only the first slice has looked for the best on average.
 	if len(parts[0].Strategies) == 0 {
 		h.gap = math.Inf(1)

@@ -37,8 +37,8 @@ type drawSolve struct {
 	surprise float64
 }
 
-// A hunt finds the contenders of a model with too many strategies to list, by solving it at one draw after another.
-type hunt struct {
+// A strategySearch finds the contenders of a model with too many strategies to list, by solving it at one draw after another.
+type strategySearch struct {
 	*survey
 	slice query.Slice
 	// value gives nil if the budget stops.
@@ -53,7 +53,7 @@ type hunt struct {
 
 // search begins with the optimum of a model in which the training draws are a hidden node.
 func (v *survey) search(slice query.Slice, parts []query.Part) error {
-	h := &hunt{survey: v, slice: query.Slice{Index: slice.Index, Count: max(slice.Count, 1)}}
+	h := &strategySearch{survey: v, slice: query.Slice{Index: slice.Index, Count: max(slice.Count, 1)}}
 	start, err := v.formToSolve()
 	if err != nil {
 		return err
@@ -123,7 +123,7 @@ func (v *survey) unlessConstrained(m *plan.Model) *plan.Model {
 type capacity struct{ work, draws float64 }
 
 // stackTraining gives a nil stack where too few draws fit the limits.
-func (h *hunt) stackTraining(like model.Strategy) (*stack, capacity, error) {
+func (h *strategySearch) stackTraining(like model.Strategy) (*stack, capacity, error) {
 	if h.process != nil && (h.IsEndless() || stackBytes*h.WholeSize().Entries*query.LeastDraws > h.Budget.Room()) {
 		return nil, capacity{}, nil
 	} else if err := h.enterWhole(); err != nil {
@@ -140,7 +140,7 @@ func (h *hunt) stackTraining(like model.Strategy) (*stack, capacity, error) {
 
 // average is the best found on the training draws. With no stack of those, under constraints, and in a
 // slice that leaves the choice to the first, the model's own optimum stands in.
-func (h *hunt) average(training *stack, base *query.Solution) (*query.Solution, error) {
+func (h *strategySearch) average(training *stack, base *query.Solution) (*query.Solution, error) {
 	if training == nil || h.limits != nil || h.slice.Index > 0 {
 		return &query.Solution{Strategy: base.Strategy, Evaluation: base.Evaluation, UpperBound: math.Inf(1)}, nil
 	}
@@ -153,7 +153,7 @@ func (h *hunt) average(training *stack, base *query.Solution) (*query.Solution, 
 }
 
 // prepareValues picks the better way to value strategies like a given one, and the number of draws that the limits allow.
-func (h *hunt) prepareValues(like model.Strategy, stacked capacity, most int) error {
+func (h *strategySearch) prepareValues(like model.Strategy, stacked capacity, most int) error {
 	before := h.Budget.Spent()
 	trial, err := h.valuationOf(like)
 	if err != nil && !errors.Is(err, errTooWide) {
@@ -194,7 +194,7 @@ func (h *hunt) prepareValues(like model.Strategy, stacked capacity, most int) er
 }
 
 // begin finds the first contender. Where a strategy meets the constraints at the model's values but not on average, it solves again with less room.
-func (h *hunt) begin(solution *query.Solution) error {
+func (h *strategySearch) begin(solution *query.Solution) error {
 	const tries, share = 4, 0.1
 	given, margin := h.Options.Constraints, 1.0
 	defer func() { h.Options.Constraints = given }()
@@ -226,12 +226,12 @@ func (h *hunt) begin(solution *query.Solution) error {
 }
 
 // share is that of the next of some solves, in a stage that ends when so much is left.
-func (h *hunt) share(solves int, until float64) float64 {
+func (h *strategySearch) share(solves int, until float64) float64 {
 	even := (1 - until/h.left()) / float64(max(solves/h.slice.Count, 1))
 	return min(max(even, float64(h.leastWork)/float64(h.Budget.Left()+1)), 0.5)
 }
 
-func (h *hunt) solveEach(until float64) error {
+func (h *strategySearch) solveEach(until float64) error {
 	const reports, leastSolves = 100, 2
 	own, bounds := 0.0, 0.0
 	// Where nearly every draw has a strategy of its own, their values would leave no work for the solves.
@@ -272,7 +272,7 @@ func (h *hunt) solveEach(until float64) error {
 
 // challenge solves the model at one draw, where the contenders have some values.
 // A strategy that beats them all joins them, while they are fewer than most. There is no solution where none meets the constraints.
-func (h *hunt) challenge(m *plan.Model, draw int, worth func(*contender) float64, share float64, most int) (solution *query.Solution, err error) {
+func (h *strategySearch) challenge(m *plan.Model, draw int, worth func(*contender) float64, share float64, most int) (solution *query.Solution, err error) {
 	m, leader := h.unlessConstrained(m), h.contenders[h.leader(worth)]
 	isNew := func() bool {
 		return len(h.contenders) < most && h.allowance > 0 && h.beats(solution.Evaluation, query.Evaluation{ExpectedUtility: worth(leader)})
@@ -305,7 +305,7 @@ func (h *hunt) challenge(m *plan.Model, draw int, worth func(*contender) float64
 }
 
 // constraintsAt moves each limit by how far a draw takes a contender's amount from its mean. What keeps within them there is likely to do so on average.
-func (h *hunt) constraintsAt(draw int, c *contender) []query.Constraint {
+func (h *strategySearch) constraintsAt(draw int, c *contender) []query.Constraint {
 	moved := slices.Clone(h.Options.Constraints)
 	for k, values := range h.constrained(c) {
 		shift := values[draw] - meanOf(values, 0).Value
@@ -322,7 +322,7 @@ func (h *hunt) constraintsAt(draw int, c *contender) []query.Constraint {
 }
 
 // reconsider puts first a contender that does better on the training draws than the strategy that was searched for there.
-func (h *hunt) reconsider(training *stack, average *query.Solution) error {
+func (h *strategySearch) reconsider(training *stack, average *query.Solution) error {
 	if average.Status == query.Optimal {
 		return nil
 	}
@@ -353,7 +353,7 @@ func (h *hunt) reconsider(training *stack, average *query.Solution) error {
 
 // searchPrices adds the strategies that are best at other prices. Each draw is solved at one
 // price, so a strategy is found about as often as it has room under its curve.
-func (h *hunt) searchPrices() error {
+func (h *strategySearch) searchPrices() error {
 	m := h.market
 	h.allowance = h.left()
 	solves, most := max(h.count, len(m.prices)), len(h.contenders)+mostContenders
