@@ -307,3 +307,29 @@ test("a formula may have a parent that is at times absent, and whose name has br
     assertClose(expectedUtility, 1.3);
   }
 });
+
+test("a long process rolls back where a chance without parents both pays and moves the state", async () => {
+  const [steps, repeats] = [40, true];
+  const { tree } = await rollback(
+    {
+      steps,
+      nodes: [
+        { name: "Sell", type: "decision", states: ["no", "yes"] },
+        { name: "Demand", type: "chance", repeats, range: [0, 1], table: [0.5, 0.5] },
+        {
+          name: "Parity",
+          type: "chance",
+          repeats,
+          range: [0, 1],
+          previous: ["Parity", "Demand"],
+          first: "0",
+          formula: "previous.Parity != previous.Demand",
+        },
+        { name: "Sales", type: "utility", repeats, parents: ["Demand"], when: "Sell == 'yes'", formula: "Demand" },
+        { name: "Bonus", type: "utility", parents: ["Parity"], formula: "Parity" },
+      ],
+    },
+    { depth: 1 },
+  );
+  assertClose(tree.value, steps / 2 + 0.5);
+});

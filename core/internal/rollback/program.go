@@ -1,6 +1,8 @@
 package rollback
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"limid/core/internal/diagram"
@@ -175,8 +177,19 @@ func (j *Job) rest(of *program, at int) *program {
 		}
 		return place
 	}
-	lean.Sort(owed, func(a, b step) int { return last(a) - last(b) })
+	timeOf := func(s step) int { return j.Diagram.Latest(s.rows.scope, j.times) }
+	lean.Sort(owed, func(a, b step) int { return cmp.Or(timeOf(a)-timeOf(b), last(a)-last(b)) })
+	var read factor.Scope
 	for _, s := range owed {
+		read = append(read, s.rows.scope...)
+	}
+	all := &program{isDrawn: maps.Clone(p.isDrawn)}
+	j.need(all, read)
+	for _, s := range owed {
+		// What later utilities need of the earlier times is drawn now, which lets its parents go.
+		for ; len(all.steps) > 0 && j.times[j.Diagram.At(all.steps[0].v)] < timeOf(s); all.steps = all.steps[1:] {
+			j.need(p, factor.Scope{all.steps[0].v})
+		}
 		j.need(p, s.rows.scope)
 		p.steps = append(p.steps, step{kind: pay, table: s.table, rows: index{scope: s.rows.scope}})
 	}
@@ -194,7 +207,7 @@ func (j *Job) need(p *program, scope factor.Scope) {
 			open = append(append(open, own[v].rows.scope...), own[v].choice.scope...)
 		}
 	}
-	for _, v := range j.Diagram.Sort(fresh) {
+	for _, v := range lean.Sorted(j.Diagram.Sort(fresh), func(a, b factor.Var) int { return j.times[j.Diagram.At(a)] - j.times[j.Diagram.At(b)] }) {
 		p.steps = append(p.steps, own[v])
 	}
 }

@@ -23,6 +23,9 @@ type Job struct {
 	Strategy diagram.Strategy
 	// Depth is the most forks on a path. With 0, a tree that is too large to be whole is cut to a small one.
 	Depth int
+
+	// times has, by node, the latest of the model's steps that it depends on. The diagram's own order has the roots of all steps first.
+	times []int
 }
 
 // The reasons for which there is no tree.
@@ -46,6 +49,12 @@ type walk struct {
 // Run gives the tree, and whether it is whole.
 func Run(j Job, b *budget.Budget) (root *model.Branch, isWhole bool, err error) {
 	const smallTree = 1000
+	j.times = j.Diagram.Times(func(n *diagram.Node, latest int) int {
+		if int(n.ID) >= len(j.Nodes) {
+			return latest
+		}
+		return max(latest, int(j.Origin(int(n.ID)).Step))
+	})
 	w := &walk{Job: &j, budget: b, program: j.whole(), rests: map[int]*program{}}
 	depth := j.Depth
 	if depth == 0 {
