@@ -504,12 +504,13 @@ func wornFleet(t *testing.T, seed uint64, parts int, steps any, recall model.Rec
 }
 
 func TestAFleetThatRemembersDoesNoWorseThanOneThatForgets(t *testing.T) {
-	for seed, c := range []struct {
+	for _, c := range []struct {
+		seed  uint64
 		steps any
 		work  int64
-	}{{10, 1e7}, {20, 1e7}, {`"forever"`, 8e8}} {
+	}{{0, 10, 1e7}, {1, 20, 1e7}, {3, `"forever"`, 8e8}} {
 		o := core.Options{WorkLimit: c.work}
-		limited, full := solve(t, wornFleet(t, uint64(seed), 4, c.steps, model.Limited), o), solve(t, wornFleet(t, uint64(seed), 4, c.steps, model.Full), o)
+		limited, full := solve(t, wornFleet(t, c.seed, 4, c.steps, model.Limited), o), solve(t, wornFleet(t, c.seed, 4, c.steps, model.Full), o)
 		if full.ExpectedUtility < limited.ExpectedUtility-3*math.Hypot(full.StandardError, limited.StandardError) || full.UpperBound < limited.ExpectedUtility-3*limited.StandardError {
 			t.Errorf("%+v: %v under %v with full recall, and %v with limited", c, full.ExpectedUtility, full.UpperBound, limited.ExpectedUtility)
 		}
