@@ -1,6 +1,7 @@
 // The nodes that a tree or a "when" stands for, as far as drawings and policy functions need them. It leaves faults to Go.
 
 import { statesOf } from "./expand/nodes.js";
+import { isEquality, namesIn, tokensOf } from "./tokens.js";
 import type { Branch, Fork, Model, ModelNode } from "./types.js";
 
 /** A node's state where it does not happen, given those that it was written with. */
@@ -63,19 +64,6 @@ function treeNodes(root: Branch): Outlined[] {
   return [...nodes, { name, type: "utility", parents: [...paying] }] as Outlined[];
 }
 
-/** Matches a state in quotes, or else a name. */
-const WORDS = /'[^']*'|"[^"]*"|(previous\s*\.\s*)?(?:\[([^\]]*)\]|([\p{L}\p{M}\p{N}_]+))/gu;
-
-/** The words of a condition. Those that name nodes stand for arcs. */
-export const wordsIn = (when: unknown): { name: string; isPrevious: boolean }[] =>
-  [...String(when ?? "").matchAll(WORDS)].flatMap(([, previous, enclosed, name = enclosed]) =>
-    name === undefined ? [] : [{ name, isPrevious: !!previous }],
-  );
-
-/** Matches a test of a node for a state, and the "and" or "or" after it. */
-const TEST =
-  /\s*(previous\.)?(?:\[([^\]]*)\]|([\p{L}\p{M}\p{N}_]+))\s*([=!])=\s*(?:'([^']*)'|"([^"]*)")\s*(and\b|or\b|$)/guy;
-
 interface Test {
   name: string;
   isPrevious: boolean;
@@ -87,10 +75,15 @@ interface Test {
 export function testsIn(when: string | undefined): Test[][] | undefined {
   const lists: Test[][] = [[]];
   if (!when) return lists;
-  for (const [, previous, enclosed, name = enclosed, sign, single, state = single, link] of when.matchAll(TEST)) {
-    lists[lists.length - 1].push({ name, isPrevious: !!previous, state, isEqual: sign === "=" });
+  const tokens = tokensOf(when);
+  for (let at = 0; at < tokens.length; at += 4) {
+    const [name, sign, state, link] = tokens.slice(at, at + 4);
+    if (name.kind !== "name" || !isEquality(sign) || state?.kind !== "state") break;
+    const isEqual = sign.text === "==";
+    lists[lists.length - 1].push({ name: name.text, isPrevious: !!name.isPrevious, state: state.text, isEqual });
     if (!link) return lists;
-    if (link === "or") lists.push([]);
+    if (link.kind !== "other" || !["and", "or"].includes(link.text)) break;
+    if (link.text === "or") lists.push([]);
   }
   return undefined;
 }
@@ -102,7 +95,7 @@ function conditionalNodes(nodes: readonly ModelNode[]): Outlined[] {
   return nodes.map((node) => {
     const [parents, previous] = [new Set(listed(node?.parents)), new Set(listed(node?.previous))];
     if (typeof node?.when !== "string" && ![...parents, ...previous].some((name) => absent.has(name))) return node;
-    for (const { name, isPrevious } of wordsIn(node.when)) {
+    for (const { text: name, isPrevious } of namesIn(node.when)) {
       if (names.has(name)) (isPrevious ? previous : parents).add(name);
     }
     const { table, allowed, first, range, when, ...rest } = node as ModelNode & Record<string, unknown>;

@@ -9,7 +9,9 @@ import { runnerImport } from "vite";
 import { root } from "./support.js";
 
 const source = async (name) => (await runnerImport(join(root, `js/demo/editor/${name}.ts`))).module;
-const [{ entriesOf }, edits, names] = await Promise.all(["entries", "edits", "names"].map(source));
+const [{ entriesOf }, edits, names, treeEdits] = await Promise.all(
+  ["entries", "edits", "names", "tree-edits"].map(source),
+);
 const example = (name) => JSON.parse(readFileSync(join(root, `examples/${name}.json`), "utf8"));
 const worth = async (model) => (await solve(JSON.parse(JSON.stringify(model)))).expectedUtility.toPrecision(9);
 
@@ -43,6 +45,47 @@ test("renaming everything, and reversing all states, changes no value", async ()
     }
     assert.equal(await worth(model), value, name);
   }
+});
+
+test("saved constraints and findings follow a new name, also at a single step", async () => {
+  const model = example("screening");
+  const constraints = [
+    { criterion: "cost", atMost: 1e6 },
+    { anyOf: { Health: "late", Health_1: ["early", "dead"] }, atMost: 1 },
+  ];
+  Object.assign(model, {
+    steps: 3,
+    evidence: { Health_0: "early" },
+    meta: { limid: { constraints } },
+  });
+  const amounts = async () => (await solve(JSON.parse(JSON.stringify(model)), { constraints })).constraints;
+  const [before, [health]] = [await amounts(), model.nodes];
+  names.renameCriterion(model, "cost", "money");
+  names.renameNode(model, health, "Health_9");
+  edits.setStates(model, health, { states: health.states.map((state) => `is ${state}`) });
+  assert.deepEqual(model.evidence, { Health_9_0: "is early" });
+  const values = (list) => list.map((amount) => amount.toPrecision(9));
+  assert.deepEqual(values(await amounts()), values(before));
+});
+
+test("a tree's findings follow a name once no fork has the old one", () => {
+  const [left, right] = [0, 1].map(() => ({ chance: "Sky", branches: { sun: { p: 0.5 }, rain: { p: 0.5 } } }));
+  const model = { tree: { decision: "Way", branches: { left, right } }, evidence: { Sky: "sun" } };
+  treeEdits.renameBranch(model, left, "sun", "dry");
+  assert.deepEqual(model.evidence, { Sky: "sun" });
+  treeEdits.renameBranch(model, right, "sun", "dry");
+  for (const fork of [left, right]) treeEdits.renameFork(model, fork, "Weather");
+  assert.deepEqual(model.evidence, { Weather: "dry" });
+});
+
+test("a name is renamed only where it means that node or parameter", () => {
+  const stock = { name: "max", type: "chance", range: [0, 3] };
+  const formula = "max(max, previous.max) + fee[max] * [fee] + (not [max] and (x == 'max'))";
+  const pay = { name: "U", type: "utility", formula };
+  const model = { parameters: { fee: [1, 2, 3, 4], x: 1 }, nodes: [stock, pay] };
+  for (const name of ["Size [kg]", "x"]) names.renameNode(model, stock, name);
+  names.renameParameter(model, "fee", "toll");
+  assert.equal(pay.formula, "max([x], previous.[x]) + toll[[x]] * [fee] + (not [x] and (x == 'max'))");
 });
 
 test("a new parent repeats the rows, and a new state leaves its own blank", async () => {

@@ -88,6 +88,15 @@ export class Controls {
     return html`<button type="button" aria-label=${label ?? nothing} @click=${() => this.edit(act)}>${caption}</button>`;
   }
 
+  /** One of a list of named things: its name, some fields, and a way to remove it. */
+  item(name: string, rename: (to: string) => void, remove: () => void, ...fields: View[]): View {
+    return row(
+      this.text("Name", name, rename, { label: `Name of ${name}`, size: "short" }),
+      fields,
+      this.remover(name, remove),
+    );
+  }
+
   remover(what: string, act: () => void): View {
     return this.button("✕", act, `Remove ${what}`);
   }
@@ -100,5 +109,9 @@ export const note = (text: string): View => html`<p class="note">${text}</p>`;
 /** It opens once it has something in it, and otherwise stays as the reader left it. */
 export const fold = (title: string, isUsed: boolean, ...parts: unknown[]): View =>
   html`<details ?open=${isUsed}><summary>${title}</summary><div class="stack">${parts}</div></details>`;
+
+/** A fold with a line on what its items are for, and a button that adds one. */
+export const listFold = (title: string, about: string, items: View[], adder: View): View =>
+  fold(title, items.length > 0, note(about), items, row(adder));
 
 export const named = (names: readonly string[]): [string, string][] => names.map((name) => [name, name]);

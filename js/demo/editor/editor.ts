@@ -12,8 +12,18 @@ import { Diagram, type Figure } from "./diagram.js";
 import { addNode, arcProblem, connect, disconnect, removeNode } from "./edits.js";
 import { gapOf } from "./gaps.js";
 import { inspector } from "./inspector.js";
-import { freeSpot, pin, place, spotsOf } from "./places.js";
-import { KINDS, MOST_NODES, Refusal, type Sketch, type SketchNode, sketchOf, textOf } from "./sketch.js";
+import { freeSpots, pin, place, spotsOf } from "./places.js";
+import {
+  BESIDE,
+  type Beside,
+  KINDS,
+  MOST_NODES,
+  Refusal,
+  type Sketch,
+  type SketchNode,
+  sketchOf,
+  textOf,
+} from "./sketch.js";
 import { treeFields } from "./tree.js";
 import { wholeFields } from "./whole.js";
 
@@ -27,7 +37,9 @@ export interface Glance {
 export type Change = "edit" | "move" | "slide";
 
 export interface Page {
-  write(text: string, change: Change): void;
+  /** A copy, for an edit to change. */
+  beside(): Beside;
+  write(text: string, change: Change, beside: Beside): void;
   notify: Bench["notify"];
 }
 
@@ -114,11 +126,12 @@ export class Editor {
     const { text } = this;
     try {
       pin(this.nodes, this.spots);
-      const before = textOf(this.sketch);
+      const [before, beside] = [textOf(this.sketch), this.page.beside()];
+      this.sketch[BESIDE] = beside;
       change();
       const after = textOf(this.sketch);
       if (after === before) this.draw();
-      else this.page.write(after, kind);
+      else this.page.write(after, kind, beside);
     } catch (error) {
       this.read(text);
       this.draw();
@@ -132,7 +145,7 @@ export class Editor {
     this.edit(() => {
       if (count >= MOST_NODES)
         throw new Refusal(`The drawing holds ${MOST_NODES} nodes. Add more in the model's text.`);
-      place(addNode(this.sketch, kind), freeSpot(this.spots, this.diagram.width));
+      place(addNode(this.sketch, kind), freeSpots(this.spots, this.diagram.width).next().value);
     });
     if (this.nodes.length > count) this.open(count);
   }

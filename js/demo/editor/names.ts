@@ -1,5 +1,7 @@
 // Renaming: a name changes everywhere that it is used, in expressions too.
 
+import { isEquality, isPlainName, type Token, tokensOf } from "../../src/tokens.js";
+import { followCriterion, followNode, followParameter, followStates } from "./mentions.js";
 import {
   type Fields,
   GATES,
@@ -12,23 +14,23 @@ import {
   withKeyRenamed,
 } from "./sketch.js";
 
-const PLAIN_NAME = /^[\p{L}_][\p{L}\p{N}_]*$/u;
-/** A state in quotes, a name in square brackets, or a word that is no function. */
-const TOKEN = /'[^']*'|"[^"]*"|(?<![\p{L}\p{N}_])(?:\[[^\]]*\]|[\p{L}_][\p{L}\p{N}_]*(?![\p{L}\p{N}_]|\s*\())/gu;
-const NAME = String.raw`\[[^\]]*\]|[\p{L}\p{N}_]+`;
-const QUOTED = `'[^']*'|"[^"]*"`;
-/** A name and a state, either way round, with == or != between them. */
-const TEST = new RegExp(String.raw`(${NAME}|${QUOTED})(\s*[=!]=\s*(?:previous\.)?)(${NAME}|${QUOTED})`, "gu");
-
 type Rewrite = (expression: string) => string;
 
-const spelt = (name: string): string => (PLAIN_NAME.test(name) ? name : `[${name}]`);
-const isMention = (token: string, name: string): boolean => token === spelt(name) || token === `[${name}]`;
-
-const renaming =
-  (from: string, to: string): Rewrite =>
+/** `respell` gives what to write in place of a token, if anything. */
+const respelling =
+  (respell: (token: Token, at: number, tokens: Token[]) => string | undefined): Rewrite =>
   (expression) =>
-    expression.replace(TOKEN, (token) => (isMention(token, from) ? spelt(to) : token));
+    tokensOf(expression).reduceRight((text, token, at, tokens) => {
+      const spelt = respell(token, at, tokens);
+      return spelt === undefined ? text : text.slice(0, token.from) + spelt + text.slice(token.to);
+    }, expression);
+
+/** A plain name that a parameter has means the parameter. */
+const isParameter = ({ parameters = {} }: Sketch, { kind, text, isPrevious, isBracketed }: Token): boolean =>
+  kind === "name" && !isPrevious && !isBracketed && Object.hasOwn(parameters, text);
+
+const namesNode = (sketch: Sketch, token: Token | undefined, name: string): boolean =>
+  token?.kind === "name" && token.text === name && !isParameter(sketch, token);
 
 function rewritten(value: unknown, rewrite: Rewrite): unknown {
   if (typeof value === "string") return rewrite(value);
@@ -51,12 +53,13 @@ function rewriteFormulas({ nodes = [] }: Sketch, rewrite: Rewrite): void {
 }
 
 export function renameNode(sketch: Sketch, node: SketchNode, to: string): void {
-  const { nodes = [], evidence } = sketch;
+  const { nodes = [], parameters = {} } = sketch;
   const from = node.name;
   requireFresh(
     to,
     nodes.map(({ name }) => name),
   );
+  followNode(sketch, from, to);
   node.name = to;
   for (const other of nodes) {
     rewriteFields(other, ["parents", "previous"], (name) => (name === from ? to : name));
@@ -64,27 +67,32 @@ export function renameNode(sketch: Sketch, node: SketchNode, to: string): void {
       if (isRecord(gate?.causes)) gate.causes = withKeyRenamed(gate.causes, from, to);
     }
   }
-  if (evidence) sketch.evidence = withKeyRenamed(evidence, from, to);
-  rewriteFormulas(sketch, renaming(from, to));
+  const spelt = isPlainName(to) && !Object.hasOwn(parameters, to) ? to : `[${to}]`;
+  rewriteFormulas(
+    sketch,
+    respelling((token) => (namesNode(sketch, token, from) ? spelt : undefined)),
+  );
 }
 
 /** Takes all the new names at once, since one may be the old name of another state. */
 export function renameStates(sketch: Sketch, node: SketchNode, names: Map<string, string>): void {
-  const renamed: Rewrite = (state) => names.get(state) ?? state;
-  const side = (token: string, other: string): string =>
-    /^['"]/.test(token) && isMention(other, node.name) ? token[0] + renamed(token.slice(1, -1)) + token[0] : token;
-  rewriteFormulas(sketch, (expression) =>
-    expression.replace(TEST, (_, left, sign, right) => side(left, right) + sign + side(right, left)),
-  );
-  rewriteFields(node, ["otherwise"], renamed);
-  if (Object.hasOwn(sketch.evidence ?? {}, node.name)) rewriteFields(sketch.evidence, [node.name], renamed);
+  const respell = ({ kind, text }: Token, at: number, tokens: Token[]): string | undefined => {
+    const isTest = (side: number): boolean =>
+      isEquality(tokens[at + side]) && namesNode(sketch, tokens[at + 2 * side], node.name);
+    const state = kind === "state" && [-1, 1].some(isTest) ? names.get(text) : undefined;
+    if (state === undefined || state === text) return undefined;
+    return state.includes("'") ? `"${state}"` : `'${state}'`;
+  };
+  rewriteFormulas(sketch, respelling(respell));
+  rewriteFields(node, ["otherwise"], (state) => names.get(state) ?? state);
+  followStates(sketch, node.name, names);
 }
 
 export function renameParameter(sketch: Sketch, from: string, to: string): void {
   const { parameters = {}, criteria = {}, resources = {}, nodes = [], tree } = sketch;
   requireFresh(to, Object.keys(parameters));
-  if (!PLAIN_NAME.test(to)) throw new Refusal("A parameter's name has letters, digits and _, and no digit first.");
-  const rewrite = renaming(from, to);
+  if (!isPlainName(to)) throw new Refusal("A parameter's name has letters, digits and _, and no digit first.");
+  const rewrite = respelling((token) => (token.text === from && isParameter(sketch, token) ? to : undefined));
   for (const [name, given] of Object.entries(parameters)) {
     rewriteFields(isRecord(given) ? given : parameters, [isRecord(given) ? "value" : name], rewrite);
   }
@@ -101,12 +109,14 @@ export function renameParameter(sketch: Sketch, from: string, to: string): void 
     rewriteFields(twig.branches, ends, rewrite);
   }
   sketch.parameters = withKeyRenamed(parameters, from, to);
+  followParameter(sketch, from, to);
 }
 
 export function renameCriterion(sketch: Sketch, from: string, to: string): void {
   const { criteria = {}, nodes = [], tree } = sketch;
   requireFresh(to, Object.keys(criteria));
   sketch.criteria = withKeyRenamed(criteria, from, to);
+  followCriterion(sketch, from, to);
   for (const node of nodes) if (node.criterion === from) node.criterion = to;
   for (const twig of twigsOf(tree)) if (isRecord(twig.pays)) twig.pays = withKeyRenamed(twig.pays, from, to);
 }

@@ -3,7 +3,7 @@
 import { html, nothing } from "lit-html";
 import { live } from "lit-html/directives/live.js";
 import type { Bench } from "./bench.js";
-import { fold, note, row, type View } from "./controls.js";
+import { listFold, type View } from "./controls.js";
 import { distributionFields, kindIn, parameterKinds } from "./distribution.js";
 import { entriesOf } from "./entries.js";
 import { renameParameter } from "./names.js";
@@ -19,12 +19,11 @@ export function parameterFields(bench: Bench): View {
   const add = (): void => {
     sketch.parameters = withEntry(sketch.parameters, freshName("x", Object.keys(sketch.parameters ?? {})), 1);
   };
-  return fold(
+  return listFold(
     "Parameters",
-    entries.length > 0,
-    note("A named number can stand in any table or formula. A list has semicolons between its numbers."),
+    "A named number can stand in any table or formula. A list has semicolons between its numbers.",
     entries.map(([name, given]) => parameter(bench, name, isRecord(given) ? given : { value: given })),
-    row(controls.button("Add a parameter", add)),
+    controls.button("Add a parameter", add),
   );
 }
 
@@ -46,11 +45,10 @@ function parameter({ sketch, controls }: Bench, name: string, fields: Fields): V
       .value=${live(String(at))} @input=${slide} />`;
   };
   return html`<div class="item">
-    ${row(
-      controls.text("Name", name, (to) => renameParameter(sketch, name, to), {
-        label: `Name of ${name}`,
-        size: "short",
-      }),
+    ${controls.item(
+      name,
+      (to) => renameParameter(sketch, name, to),
+      () => put(undefined),
       controls.text("Value", Array.isArray(value) ? value.join("; ") : value, type, {
         label: `Value of ${name}`,
         size: typeof value === "number" ? "short" : "wide",
@@ -58,7 +56,6 @@ function parameter({ sketch, controls }: Bench, name: string, fields: Fields): V
       }),
       typeof value === "number" ? slider(value) : nothing,
       distributionFields(controls, fields, parameterKinds, ` of ${name}`, put),
-      controls.remover(name, () => put(undefined)),
     )}
   </div>`;
 }

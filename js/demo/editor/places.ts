@@ -31,14 +31,14 @@ export function pin(nodes: SketchNode[], spots: Spot[]): void {
   for (const [i, node] of nodes.entries()) if (!savedSpot(node) && spots[i]) place(node, spots[i]);
 }
 
-/** The first place, row by row, that no node is near. */
-export function freeSpot(taken: Spot[], width: number): Spot {
+/** The places that no node is near, row by row. They are not near each other either. */
+export function* freeSpots(taken: Spot[], width: number): Generator<Spot, never> {
   const columns = Math.max(2, Math.floor(width / ROOM.width), Math.ceil(Math.sqrt(taken.length)));
   for (let k = 0; ; k++) {
     const spot = { x: ((k % columns) + 0.5) * ROOM.width, y: (Math.floor(k / columns) + 0.3) * ROOM.height };
     const isNear = ({ x, y }: Spot): boolean =>
       Math.abs(x - spot.x) < 0.8 * ROOM.width && Math.abs(y - spot.y) < 0.8 * ROOM.height;
-    if (!taken.some(isNear)) return spot;
+    if (!taken.some(isNear)) yield spot;
   }
 }
 
@@ -46,8 +46,8 @@ export function spotsOf(nodes: SketchNode[], width: number): Spot[] {
   const saved = nodes.map(savedSpot);
   const taken = saved.filter((spot) => spot !== undefined);
   const wide = Math.max(width, ROOM.width * Math.ceil(Math.sqrt(nodes.length)));
-  const free = (): Spot => taken[taken.push(freeSpot(taken, wide)) - 1];
-  return (taken.length === 0 && inColumns(nodes)) || saved.map((spot) => spot ?? free());
+  const free = freeSpots(taken, wide);
+  return (taken.length === 0 && inColumns(nodes)) || saved.map((spot) => spot ?? free.next().value);
 }
 
 /** Gives undefined for many nodes, and for arcs that are not sound yet. */

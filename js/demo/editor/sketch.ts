@@ -2,8 +2,8 @@
 
 import stringify from "json-stringify-pretty-compact";
 import type { Entry } from "limid";
-import { wordsIn } from "../../src/asymmetry.js";
 import type { Kind } from "../../src/draw/shapes.js";
+import { namesIn } from "../../src/tokens.js";
 
 export type Fields<T = unknown> = Record<string, T>;
 
@@ -44,7 +44,18 @@ export interface Twig {
   branches?: Fields<Twig | Entry>;
 }
 
+/** What the page keeps beside the text, and names parts of the model. An edit may change it in place. */
+export interface Beside {
+  constraints?: unknown[];
+  choices?: Fields<string | null>;
+  values?: Fields<number>;
+}
+
+/** JSON leaves out a key that is a symbol. */
+export const BESIDE = Symbol("beside");
+
 export interface Sketch {
+  [BESIDE]?: Beside;
   title?: string;
   description?: string;
   steps?: number | "forever";
@@ -57,6 +68,7 @@ export interface Sketch {
   resources?: Fields<Fields>;
   nodes?: SketchNode[];
   tree?: Twig;
+  meta?: unknown;
 }
 
 /** An edit that cannot be made. Its message is for the person who tried. */
@@ -112,7 +124,7 @@ export const nodeNamed = ({ nodes = [] }: Sketch, name: string): SketchNode | un
 
 /** The names in a node's condition, within the step. Those that are nodes come before it, as its parents do. */
 export const conditionsOf = ({ when }: SketchNode): string[] =>
-  wordsIn(when).flatMap(({ name, isPrevious }) => (isPrevious ? [] : name));
+  namesIn(when).flatMap(({ text, isPrevious }) => (isPrevious ? [] : text));
 
 /** Sets or removes an entry, whatever its key, and keeps the order. A record that is left empty is undefined. */
 export function withEntry<T>(fields: Fields<T> | undefined, key: string, value: T | undefined): Fields<T> | undefined {

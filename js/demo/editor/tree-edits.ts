@@ -1,8 +1,9 @@
 // Changes to a decision tree.
 
 import type { Entry } from "limid";
+import { followNode, followStates } from "./mentions.js";
 import { twigsOf } from "./names.js";
-import { freshName, isRecord, requireFresh, type Twig, withEntry, withKeyRenamed } from "./sketch.js";
+import { freshName, isRecord, requireFresh, type Sketch, type Twig, withEntry, withKeyRenamed } from "./sketch.js";
 
 export type Fork = "end" | "decision" | "chance";
 
@@ -19,7 +20,7 @@ export function opened(fork: Twig, label: string): Twig {
 }
 
 export function setFork(root: Twig, twig: Twig, kind: Fork): void {
-  const names = twigsOf(root).map((other) => other.decision ?? other.chance ?? "");
+  const names = twigsOf(root).map(variableOf);
   const name = twig.decision ?? twig.chance ?? freshName(kind === "chance" ? "Chance" : "Decision", names);
   const branches = kind === "end" ? undefined : (twig.branches ?? { yes: {}, no: {} });
   for (const key of ["decision", "chance", "branches"] as const) delete twig[key];
@@ -31,9 +32,24 @@ export function addBranch(fork: Twig): void {
   fork.branches = withEntry(fork.branches, freshName("branch", Object.keys(fork.branches ?? {})), {});
 }
 
-export function renameBranch(fork: Twig, from: string, to: string): void {
+const variableOf = (twig: Twig): string => twig.decision ?? twig.chance ?? "";
+
+const forksNamed = ({ tree }: Sketch, name: string): Twig[] =>
+  twigsOf(tree).filter((twig) => variableOf(twig) === name);
+
+/** Findings and constraints keep the old name while another fork has it. */
+export function renameFork(sketch: Sketch, fork: Twig, to: string): void {
+  const from = variableOf(fork);
+  requireFresh(to, []);
+  Object.assign(fork, { [forkOf(fork)]: to });
+  if (forksNamed(sketch, from).length === 0) followNode(sketch, from, to);
+}
+
+export function renameBranch(sketch: Sketch, fork: Twig, from: string, to: string): void {
   requireFresh(to, Object.keys(fork.branches ?? {}));
   fork.branches = withKeyRenamed(fork.branches ?? {}, from, to);
+  const isKept = forksNamed(sketch, variableOf(fork)).some(({ branches = {} }) => Object.hasOwn(branches, from));
+  if (!isKept) followStates(sketch, variableOf(fork), new Map([[from, to]]));
 }
 
 /** A fork that loses its last branch becomes an end. */

@@ -6,8 +6,18 @@ import { own } from "../../src/policy.js";
 import { decimal } from "../../src/text.js";
 import type { Bench } from "./bench.js";
 import { row, type View } from "./controls.js";
-import { isRecord, requireFresh, type Twig, withEntry } from "./sketch.js";
-import { addBranch, type Fork, forkOf, opened, removeBranch, renameBranch, setFork, twigOf } from "./tree-edits.js";
+import { isRecord, type Twig, withEntry } from "./sketch.js";
+import {
+  addBranch,
+  type Fork,
+  forkOf,
+  opened,
+  removeBranch,
+  renameBranch,
+  renameFork,
+  setFork,
+  twigOf,
+} from "./tree-edits.js";
 
 /** Past this many, forks stay closed until they are asked for. */
 const MOST_BRANCHES = 150;
@@ -38,10 +48,7 @@ export function treeFields(
 
   const forkFields = ({ twig, open, path }: Place): View[] => {
     const [kind, where] = [forkOf(twig), path.length > 0 ? `after ${path.join(" › ")}` : "at the start"];
-    const rename = (name: string): void => {
-      requireFresh(name, []);
-      Object.assign(open(), { [kind]: name });
-    };
+    const rename = (name: string): void => renameFork(sketch, open(), name);
     const options = path.length > 0 ? FORKS : FORKS.slice(1);
     const choose = (next: Fork): void => setFork(root, open(), next);
     return [
@@ -74,7 +81,7 @@ export function treeFields(
     const verdict = rolled?.value === undefined ? "" : `${rolled.chosen ? "✓ " : ""}${decimal(rolled.value, 6)}`;
     return html`<li class=${rolled?.chosen ? "chosen" : ""}>
       ${row(
-        controls.text("Branch", label, (to) => renameBranch(fork, label, to), {
+        controls.text("Branch", label, (to) => renameBranch(sketch, fork, label, to), {
           label: `Label of ${name}`,
           size: "short",
         }),

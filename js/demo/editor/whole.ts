@@ -2,7 +2,7 @@
 
 import { html, nothing } from "lit-html";
 import type { Bench } from "./bench.js";
-import { fold, named, note, row, type View } from "./controls.js";
+import { fold, listFold, named, row, type View } from "./controls.js";
 import { setSteps } from "./edits.js";
 import { renameCriterion, renameResource, twigsOf } from "./names.js";
 import { parameterFields } from "./parameters.js";
@@ -71,25 +71,22 @@ function criteriaFields({ sketch, controls }: Bench): View {
   const criterion = ([name, fields]: [string, Fields]): View => {
     const set = (key: string) => (value: unknown) => Object.assign(fields, { [key]: value === "" ? undefined : value });
     const roles: [string, string][] = [["", "none"], ...named(["cost", "effect"])];
-    return row(
-      controls.text("Name", name, (to) => renameCriterion(sketch, name, to), {
-        label: `Name of ${name}`,
-        size: "short",
-      }),
+    return controls.item(
+      name,
+      (to) => renameCriterion(sketch, name, to),
+      () => remove(name),
       controls.entry("Weight", fields.weight, set("weight"), { label: `Weight of ${name}` }),
       sketch.steps === undefined
         ? nothing
         : controls.number("Own discount", fields.discount, set("discount"), { label: `Discount of ${name}` }),
       controls.choice("Role", String(fields.role ?? ""), roles, set("role"), { label: `Role of ${name}` }),
-      controls.remover(name, () => remove(name)),
     );
   };
-  return fold(
+  return listFold(
     "Criteria",
-    names.length > 0,
-    note("Criteria keep money and health apart. The total is their weighted sum, so a cost has a negative weight."),
+    "Criteria keep money and health apart. The total is their weighted sum, so a cost has a negative weight.",
     Object.entries(sketch.criteria ?? {}).map(criterion),
-    row(controls.button("Add a criterion", add)),
+    controls.button("Add a criterion", add),
   );
 }
 
@@ -109,21 +106,18 @@ function resourceFields({ sketch, controls }: Bench): View {
     for (const node of sketch.nodes ?? []) node.uses = withEntry(node.uses, name, undefined);
   };
   const resource = ([name, fields]: [string, Fields]): View =>
-    row(
-      controls.text("Name", name, (to) => renameResource(sketch, name, to), {
-        label: `Name of ${name}`,
-        size: "short",
-      }),
+    controls.item(
+      name,
+      (to) => renameResource(sketch, name, to),
+      () => remove(name),
       controls.entry("At most", fields.atMost, (atMost) => Object.assign(fields, { atMost }), {
         label: `Most of ${name}`,
       }),
-      controls.remover(name, () => remove(name)),
     );
-  return fold(
+  return listFold(
     "Resources",
-    names.length > 0,
-    note("The decisions of one step share a resource, such as a crew. Select a decision to say what its actions use."),
+    "The decisions of one step share a resource, such as a crew. Select a decision to say what its actions use.",
     Object.entries(sketch.resources ?? {}).map(resource),
-    row(controls.button("Add a resource", add)),
+    controls.button("Add a resource", add),
   );
 }

@@ -4,9 +4,10 @@ import { historyField, invertedEffects, isolateHistory } from "@codemirror/comma
 import { EditorState, type Extension, StateEffect, StateField, type TransactionSpec } from "@codemirror/state";
 import type { ParseOptions } from "limid/worker";
 import type { Change } from "../editor/editor.js";
+import type { Beside } from "../editor/sketch.js";
 import type { Shelf } from "../storage.js";
 import type { Choices } from "./evidence.js";
-import type { GoalFields } from "./goal.js";
+import { aimOf, type GoalFields } from "./goal.js";
 
 /** What is left out is as the model's text has it. */
 export interface Settings extends Pick<ParseOptions, "recall" | "horizon" | "rescale">, GoalFields {
@@ -49,15 +50,28 @@ export function opening(state: EditorState, text: string, settings: Partial<Sett
   };
 }
 
+/** The settings that name parts of the model, as a copy. */
+export function besideOf(state: EditorState): Beside {
+  const settings = state.field(settingsField);
+  return structuredClone({
+    constraints: aimOf(settings).constraints,
+    choices: settings.choices,
+    values: settings.values,
+  });
+}
+
 /** Replaces only the part that differs, which keeps the history small. The stops of one slide are one step. */
-export function rewriting({ doc }: EditorState, text: string, change: Change): TransactionSpec {
-  const before = doc.toString();
+export function rewriting(state: EditorState, text: string, change: Change, beside: Beside): TransactionSpec {
+  const [before, settings] = [state.doc.toString(), state.field(settingsField)];
+  const { constraints, choices = {}, values } = beside;
+  const followed = { ...settings, choices, values, ...(constraints && { constraints: JSON.stringify(constraints) }) };
   const shorter = Math.min(before.length, text.length);
   let [from, kept] = [0, 0];
   while (from < shorter && before[from] === text[from]) from++;
   while (from + kept < shorter && before.at(-1 - kept) === text.at(-1 - kept)) kept++;
   return {
     changes: { from, to: before.length - kept, insert: text.slice(from, text.length - kept) },
+    effects: JSON.stringify(beside) === JSON.stringify(besideOf(state)) ? [] : setSettings.of(followed),
     userEvent: { edit: "set", move: "move.node", slide: "input.type" }[change],
     annotations: change === "slide" ? [] : isolateHistory.of("full"),
   };

@@ -3,7 +3,7 @@
 import { json, jsonLanguage } from "@codemirror/lang-json";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
-import type { Extension, Line } from "@codemirror/state";
+import type { Extension, Line, Transaction } from "@codemirror/state";
 import { EditorView, placeholder } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { basicSetup } from "codemirror";
@@ -40,6 +40,18 @@ export const editing: Extension = [
     ".cm-selectionBackground": { background: `${shade("--value", 25)} !important` },
   }),
 ];
+
+/** About a few screens of text. */
+const MOST_DRAWN = 5000;
+
+/** Out of sight, an update would draw all the lines that take the place of those it had drawn. A new state draws only a screenful. */
+export function apply(view: EditorView, transactions: readonly Transaction[]): void {
+  const { from, to } = view.viewport;
+  const isLong = ({ changes }: Transaction): boolean =>
+    changes.mapPos(to, 1) - changes.mapPos(from, -1) > to - from + MOST_DRAWN;
+  if (!view.inView && transactions.length === 1 && isLong(transactions[0])) view.setState(transactions[0].state);
+  else view.update(transactions);
+}
 
 const lineOf = ({ state: { doc } }: EditorView, number: number): Line => doc.line(Math.min(number, doc.lines));
 

@@ -1,7 +1,8 @@
 // The text editor's state holds what a person has put in, and `answer` what follows from it. The views draw these two.
 
 import { redo, redoDepth, undo, undoDepth } from "@codemirror/commands";
-import { EditorView, type ViewUpdate } from "@codemirror/view";
+import type { Transaction } from "@codemirror/state";
+import { EditorView } from "@codemirror/view";
 import { type LimidError, parse, type Recall, type WritableFormat } from "limid/worker";
 import { render } from "lit-html";
 import guide from "../../../docs/models.md?url";
@@ -10,11 +11,12 @@ import { listEarlier } from "../earlier.js";
 import { Controls } from "../editor/controls.js";
 import { type Change, Editor } from "../editor/editor.js";
 import { goalFields } from "../editor/goal.js";
-import { Refusal } from "../editor/sketch.js";
+import { type Beside, Refusal } from "../editor/sketch.js";
 import { isTransient, needsRescale, plainMessage } from "../errors.js";
 import { Shelf } from "../storage.js";
 import { type Answer, isBusy, isSameModel, type News } from "./answer.js";
 import {
+  besideOf,
   draftOf,
   keepDraft,
   newState,
@@ -25,7 +27,7 @@ import {
   settingsField,
   storedState,
 } from "./draft.js";
-import { editing, jump, mark } from "./editor.js";
+import { apply, editing, jump, mark } from "./editor.js";
 import { dependents, evidenceOf, findingsOf, without } from "./evidence.js";
 import { FIRST_TEXT, isExample, showGallery } from "./examples.js";
 import { onFiles, textOf } from "./files.js";
@@ -45,12 +47,12 @@ const [horizon, picker] = [byId<HTMLInputElement>("horizon"), byId<HTMLInputElem
 const rescale = byId<HTMLInputElement>("rescale");
 const economics = byId<HTMLInputElement>("economics");
 const shelf = new Shelf("model");
-const extensions = [editing, EditorView.updateListener.of(follow)];
 const editor = new EditorView({
   parent: byId("editor"),
-  state: storedState(shelf.first, extensions) ?? newState(FIRST_TEXT, extensions),
+  state: storedState(shelf.first, editing) ?? newState(FIRST_TEXT, editing),
+  dispatchTransactions: follow,
 });
-const drawing = new Editor({ write, notify: showNotice });
+const drawing = new Editor({ beside: () => besideOf(editor.state), write, notify: showNotice });
 const solver = new Solver(learn);
 const showEarlier = listEarlier(shelf, titleOf, reopen);
 
@@ -60,8 +62,11 @@ let clicks = 0;
 let isKept = true;
 let keeping: number | undefined;
 
-function follow({ docChanged, state, startState, transactions }: ViewUpdate): void {
-  if (!docChanged && state.field(settingsField) === startState.field(settingsField)) return;
+function follow(transactions: readonly Transaction[], view: EditorView): void {
+  const settings = view.state.field(settingsField);
+  apply(view, transactions);
+  const { state } = view;
+  if (!transactions.some(({ docChanged }) => docChanged) && state.field(settingsField) === settings) return;
   const isTyped = transactions.some((change) => change.isUserEvent("input") || change.isUserEvent("delete"));
   const isMoved = transactions.every((change) => change.isUserEvent("move.node"));
   isKept = false;
@@ -141,9 +146,9 @@ function showGoal(): void {
 }
 
 /** An edit in the drawing. One to a file in another format turns it into JSON. */
-function write(text: string, change: Change): void {
+function write(text: string, change: Change, beside: Beside): void {
   const wasOtherFormat = answer.json !== undefined;
-  editor.dispatch(rewriting(editor.state, text, change));
+  editor.dispatch(rewriting(editor.state, text, change, beside));
   if (wasOtherFormat) showNotice("The model's text is now JSON. Undo brings the file's own text back.");
 }
 

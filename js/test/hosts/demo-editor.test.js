@@ -7,7 +7,7 @@ import { test } from "node:test";
 import { deflateSync } from "node:zlib";
 import { oil, root, umbrella } from "../support.js";
 import { byKeyboard, byPointer, drag, field, middleOf, node, paste } from "./demo-hands.js";
-import { button, open, openFile, PHONE, settledValue, textOf, type } from "./demo-site.js";
+import { button, open, openFile, PHONE, settledValue, state, textOf, type } from "./demo-site.js";
 import { needsBrowser } from "./support.js";
 
 const notice = (page, text) => page.locator("#notice", { hasText: text }).waitFor();
@@ -185,6 +185,36 @@ test("sliders, criteria and resources change the answer", needsBrowser, async (t
   await hand.select("Umbrella");
   await hand.enter("Uses of crew", "2; 0");
   assert.equal(await settledValue(page), "140");
+  assert.deepEqual(errors, []);
+});
+
+test("the page's constraints, findings and values follow a new name, in one step of Undo", needsBrowser, async (t) => {
+  const { page, errors } = await open(t, "model.html");
+  const [hand, model] = [byPointer(page), JSON.parse(readFileSync(join(root, "examples/therapies.json"), "utf8"))];
+  model.parameters = { ...model.parameters, price: { value: null } };
+  await type(page, JSON.stringify(model));
+  await page.locator("#values input").fill("25000");
+  await page.keyboard.press("Enter");
+  await hand.unfold("Constraints and risk");
+  await hand.press("Add a constraint");
+  await hand.enter("At most, in constraint 1", "30000");
+  await settledValue(page);
+  await state(page, "Disease", "present").click();
+  const value = await settledValue(page);
+  for (const [label, name] of [
+    ["Name of cost", "money"],
+    ["Name of price", "worth"],
+    ["Name", "Illness"],
+    ["States", "no\nyes"],
+  ]) {
+    if (label === "Name") await hand.select("Disease");
+    await hand.enter(label, name);
+    assert.equal(await settledValue(page), value, label);
+  }
+  assert.match(await page.textContent("#findings"), /Illness.*yes/);
+  await hand.press("Undo");
+  assert.equal(await settledValue(page), value);
+  assert.match(await page.textContent("#findings"), /Illness.*present/);
   assert.deepEqual(errors, []);
 });
 
