@@ -1,10 +1,10 @@
 // The drawing: nodes to drag, a handle on each to draw arcs from, and the answer below each name.
 
-import { dia, g, linkTools, shapes, util } from "@joint/core";
+import { dia, type g, linkTools, shapes, util } from "@joint/core";
 import type { Spot } from "../../src/draw/layout.js";
-import type { Shape } from "../../src/draw/shapes.js";
 import { shortened } from "../../src/draw/svg.js";
 import type { Arcs } from "./edits.js";
+import { bendsOf, edgeTowards, outlineOf, type Placed } from "./geometry.js";
 import { labelOf, shapeFor } from "./places.js";
 import { conditionsOf, type SketchNode } from "./sketch.js";
 
@@ -35,9 +35,6 @@ const NUDGES = new Map([
 ]);
 const LEAST_SCALE = 0.7;
 const MARGIN = { left: 12, top: 12, right: 70, bottom: 76 };
-const TIP = 12;
-/** How far the middle of an arc may stand off the straight line, in the order that is tried. */
-const BENDS = [0, -32, 32, -60, 60];
 
 /** A condition's arc goes when its text no longer names the node, so it cannot be removed here. */
 type Tie = Arcs | "when";
@@ -53,14 +50,6 @@ const Node = dia.Element.define(
   },
 );
 
-function outlineOf({ kind, width: w, height: h }: Shape): string {
-  return {
-    chance: `M 0 ${h / 2} a ${w / 2} ${h / 2} 0 1 0 ${w} 0 a ${w / 2} ${h / 2} 0 1 0 ${-w} 0 Z`,
-    decision: `M 0 0 H ${w} V ${h} H 0 Z`,
-    utility: `M 0 ${h / 2} L ${TIP} 0 H ${w - TIP} L ${w} ${h / 2} L ${w - TIP} ${h} H ${TIP} Z`,
-  }[kind];
-}
-
 function elementOf({ node, spot, lines, isFaulty }: Figure, index: number, isSelected: boolean): dia.Cell.JSON {
   const shape = shapeFor(node);
   const { width, height } = shape;
@@ -69,6 +58,7 @@ function elementOf({ node, spot, lines, isFaulty }: Figure, index: number, isSel
     type: "Node",
     id: `n${index}`,
     index,
+    shape,
     z: 2,
     position: { x: spot.x - width / 2, y: spot.y - height / 2 },
     size: { width, height },
@@ -97,27 +87,8 @@ function elementOf({ node, spot, lines, isFaulty }: Figure, index: number, isSel
   };
 }
 
-const boxOf = ({ node, spot }: Figure): g.Rect => {
-  const { width, height } = shapeFor(node);
-  return new g.Rect(spot.x - width / 2, spot.y - height / 2, width, height);
-};
-
-/** An arc bends around a node in its way, or it would seem to start there. One from the step before always bends. */
-function bendsOf(boxes: g.Rect[], from: number, to: number, arcs: Tie): Spot[] {
-  const [start, end] = [boxes[from].center(), boxes[to].center()];
-  if (start.equals(end)) return [-14, 14].map((side) => ({ x: start.x + side, y: start.y - 32 }));
-  const span = new g.Line(start, end).bbox().inflate(Math.max(...BENDS));
-  const near = boxes.filter((box, k) => k !== from && k !== to && span.intersect(box));
-  const bendBy = (offset: number): g.Point => new g.Line(start, end).parallel(offset).midpoint();
-  const isClear = (bend: g.Point): boolean =>
-    near.every((box) => [start, end].every((tip) => !new g.Line(tip, bend).intersect(box)));
-  const offsets = arcs === "previous" ? BENDS.slice(1) : BENDS;
-  const offset = offsets.find((offset) => isClear(bendBy(offset))) ?? offsets[0];
-  return offset === 0 ? [] : [bendBy(offset).toJSON()];
-}
-
-function linkOf(boxes: g.Rect[], from: number, to: number, arcs: Tie): dia.Cell.JSON {
-  const vertices = bendsOf(boxes, from, to, arcs);
+function linkOf(boxes: Placed[], from: number, to: number, arcs: Tie): dia.Cell.JSON {
+  const vertices = bendsOf(boxes, from, to, arcs === "previous");
   return {
     type: "standard.Link",
     id: `${arcs}${from}-${to}`,
@@ -148,7 +119,9 @@ export class Diagram {
     this.paper = new dia.Paper({
       model: this.graph,
       cellViewNamespace: shapes,
-      defaultConnectionPoint: { name: "boundary" },
+      defaultAnchor: { name: "modelCenter" },
+      defaultConnectionPoint: ({ start, end }: g.Line, { model }: dia.CellView) =>
+        edgeTowards({ ...model.get("shape"), x: end.x, y: end.y }, start),
       defaultLink: () => new shapes.standard.Link({ attrs: { line: { stroke: "var(--value)" } } }),
       interactive: { linkMove: false },
       linkPinning: false,
@@ -175,7 +148,7 @@ export class Diagram {
       return;
     }
     const indices = new Map(figures.map(({ node }, i) => [node.name, i]));
-    const boxes = figures.map(boxOf);
+    const boxes = figures.map(({ node, spot }) => ({ ...shapeFor(node), ...spot }));
     const links = figures.flatMap(({ node }, to) =>
       (["parents", "previous", "when"] as const).flatMap((arcs) =>
         [
@@ -191,6 +164,7 @@ export class Diagram {
   private sync(cells: dia.Cell.JSON[]): void {
     const before = this.drawn;
     this.drawn = new Map(cells.map((cell) => [cell.id, JSON.stringify(cell)]));
+    this.paper.freeze();
     this.graph.removeCells(this.graph.getCells().filter(({ id }) => !this.drawn.has(id)));
     for (const cell of cells.filter(({ id }) => before.get(id) !== this.drawn.get(id))) {
       const known = this.graph.getCell(cell.id);
@@ -198,6 +172,7 @@ export class Diagram {
       if (known) known.set(fields).attr(attrs as dia.Cell.Selectors);
       else this.graph.addCell(cell);
     }
+    this.paper.unfreeze();
     this.fit();
   }
 
