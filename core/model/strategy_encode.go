@@ -40,6 +40,17 @@ func AppendStrategyJSON(dst []byte, s Strategy, m *Model) []byte {
 	return append(dst, '}')
 }
 
+// SamePolicy reports whether two policies are of one kind, and observe and do the same.
+func SamePolicy(p, q Policy) bool {
+	switch {
+	case p.Controller != nil && q.Controller != nil:
+		return slices.Equal(appendController(nil, p), appendController(nil, q))
+	case p.Rule != nil && q.Rule != nil:
+		return slices.Equal(appendRule(nil, p, nil), appendRule(nil, q, nil))
+	}
+	return p.Controller == q.Controller && p.Rule == q.Rule && SameTable(p, q)
+}
+
 // observedByGroups lists what the rules of each quota that counts decisions observe together. With resources, that would grow with the square of the group.
 func observedByGroups(s Strategy, names []string) map[string][]Variable {
 	scores := map[string][]Score{}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"maps"
 	"math"
-	"reflect"
 	"slices"
 
 	"limid/core/internal/plan"
@@ -119,7 +118,7 @@ func (s *study) solutionAt(e entry, value, share float64) (optimum, error) {
 
 // keeping returns an optimum with another strategy in its place, unless it beats that one.
 func (s *study) keeping(at optimum, strategy model.Strategy, share float64) (_ optimum, rival query.Evaluation, kept bool, err error) {
-	if maps.EqualFunc(at.strategy, strategy, samePolicy) {
+	if maps.EqualFunc(at.strategy, strategy, model.SamePolicy) {
 		return at, at.Evaluation, true, nil
 	}
 	if rival, err = s.evaluate(at.varied, strategy, share); s.IsOverLimit(err) {
@@ -132,13 +131,6 @@ func (s *study) keeping(at optimum, strategy model.Strategy, share float64) (_ o
 		at.Evaluation, at.UpperBound = query.Evaluation{ExpectedUtility: claim.Value, StandardError: claim.StandardError}, claim.Bound
 	}
 	return at, rival, true, nil
-}
-
-func samePolicy(p, q model.Policy) bool {
-	if p.Rule != nil || q.Rule != nil || p.Controller != nil || q.Controller != nil {
-		return reflect.DeepEqual(p, q)
-	}
-	return model.SameTable(p, q)
 }
 
 // A sweep draws a Curve from left to right.
@@ -254,7 +246,7 @@ func (w *sweep) change(at query.Point, strategy model.Strategy) {
 	differing := model.Strategy{}
 	for _, pair := range [][2]model.Strategy{{before, strategy}, {strategy, before}} {
 		for name, policy := range pair[0] {
-			if !samePolicy(policy, w.PolicyOf(pair[1], name)) {
+			if !model.SamePolicy(policy, w.PolicyOf(pair[1], name)) {
 				differing[name] = policy
 			}
 		}
