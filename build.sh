@@ -19,13 +19,20 @@ out=${1:-dist}
 mkdir "$out"
 if [ "${LIMID_OPTIMIZE:-1}" = 0 ]; then linked=$out; else linked=.cache; fi
 module() {
-  GOOS=$1 GOARCH=wasm go build -tags "${5:-}" -trimpath -buildvcs=false -o "$linked/$3" "./wasm/$2"
-  [ "$linked" = "$out" ] || go run ./wasm/optimize ${LIMID_DEBUG:+-debug} ${4:-} "$linked/$3" "$out/$3"
+  system=$1 program=$2 file=$3 optimizing=$4
+  shift 4
+  GOOS=$system GOARCH=wasm go build "$@" -trimpath -buildvcs=false -o "$linked/$file" "./wasm/$program"
+  [ "$linked" = "$out" ] || go run ./wasm/optimize ${LIMID_DEBUG:+-debug} $optimizing "$linked/$file" "$out/$file"
 }
-module js solver limid.wasm -strip plain
-module js analysis limid-analysis.wasm -strip
-module js formats limid-formats.wasm
-module wasip1 wasi limid-wasi.wasm
+# On one thread, nothing is gained by collecting while the program runs. A collector that stops it needs no write barriers:
+# the first flag is safe only with the second. The threshold leaves out a second path, on the stack, for each short slice.
+for_javascript() {
+  module js "$@" -gcflags='limid/...=-wb=false -d=variablemakethreshold=0' -ldflags='-X runtime.godebugDefault=gcstoptheworld=2'
+}
+for_javascript solver limid.wasm -strip -tags plain
+for_javascript analysis limid-analysis.wasm -strip
+for_javascript formats limid-formats.wasm ''
+module wasip1 wasi limid-wasi.wasm ''
 
 # The modules as imports, of which "imports" in package.json picks one for each host.
 imported() {
@@ -36,7 +43,7 @@ for name in limid limid-analysis limid-formats; do
   {
     echo 'import { gunzipSync, strToU8 } from "fflate/browser";'
     printf 'export default () => gunzipSync(strToU8(atob("'
-    gzip -n <"$out/$name.wasm" | base64 | tr -d '\r\n'
+    gzip -9n <"$out/$name.wasm" | base64 | tr -d '\r\n'
     echo '"), true));'
   } >"$out/$name.inline.js"
 done
@@ -53,5 +60,7 @@ imported limid.wasm >"$out/limid.workerd.js"
 } >"$out/go.js"
 cat "$(go env GOROOT)/LICENSE" >"$out/go.LICENSE"
 
-node_modules/.bin/tsc -p js/src --outDir "$out"
+# Comments stay in the types, where an editor shows them, and out of what a page downloads.
+node_modules/.bin/tsc -p js/src --outDir "$out" --emitDeclarationOnly
+node_modules/.bin/tsc -p js/src --outDir "$out" --declaration false --removeComments --noCheck
 chmod +x "$out/cli/main.js"

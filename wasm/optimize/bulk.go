@@ -8,11 +8,7 @@ const longestInline = 256
 // inlineBulk turns short copies and clears into loads and stores. Go uses
 // memory.copy for anything longer than two words, and V8 leaves WebAssembly for each.
 func inlineBulk(f *function) {
-	if !slices.Contains(f.code, memoryCopy) && !slices.Contains(f.code, memoryFill) {
-		return
-	}
-	first := f.addIntegers(3)
-	m := mover{to: first, from: first + 1, size: first + 2}
+	var m mover
 	for at, i := range f.code {
 		switch {
 		case i != memoryCopy && i != memoryFill:
@@ -29,11 +25,10 @@ func inlineBulk(f *function) {
 	f.code = m.code
 }
 
-// mover writes code with three locals for the operands. Go (cmd/compile/internal/wasm) fills with zeros only.
-type mover struct {
-	code           []instruction
-	to, from, size int
-}
+// mover writes code with the operands in locals. Go (cmd/compile/internal/wasm) fills with zeros only.
+type mover struct{ code []instruction }
+
+const toLocal, fromLocal, sizeLocal = scratchA, scratchB, scratchC
 
 func (m *mover) write(code ...instruction) { m.code = append(m.code, code...) }
 
@@ -56,21 +51,21 @@ func cover(span int, late bool) (pieces []piece) {
 }
 
 func (m *mover) fixed(op instruction, size int) {
-	m.write(set(m.from), set(m.to))
+	m.write(set(fromLocal), set(toLocal))
 	m.move(op, cover(size, false))
 }
 
 // variable moves a size from span to twice that as its first span bytes and its last.
 func (m *mover) variable(op instruction) {
-	m.write(set(m.size), set(m.from), set(m.to), block)
-	m.write(get(m.size), constant(longestInline+1), i32LessU, ifTrue)
+	m.write(set(sizeLocal), set(fromLocal), set(toLocal), block)
+	m.write(get(sizeLocal), constant(longestInline+1), i32LessU, ifTrue)
 	for span := longestInline / 2; span > 0; span /= 2 {
-		m.write(constant(span-1), get(m.size), i32LessU, ifTrue)
-		m.write(get(m.size), constant(span), i32Sub, set(m.size))
+		m.write(constant(span-1), get(sizeLocal), i32LessU, ifTrue)
+		m.write(get(sizeLocal), constant(span), i32Sub, set(sizeLocal))
 		m.move(op, append(cover(span, false), cover(span, true)...))
 		m.write(with(opBr, 2), end)
 	}
-	m.write(with(opBr, 1), end, get(m.to), get(m.from), get(m.size), op, end)
+	m.write(with(opBr, 1), end, get(toLocal), get(fromLocal), get(sizeLocal), op, end)
 }
 
 // The opcodes by width in bytes.
@@ -83,10 +78,10 @@ var (
 func (m *mover) move(op instruction, pieces []piece) {
 	const unaligned = 0
 	for _, p := range pieces {
-		m.address(m.to, p)
+		m.address(toLocal, p)
 		switch {
 		case op == memoryCopy:
-			m.address(m.from, p)
+			m.address(fromLocal, p)
 			m.write(loads[p.width] + with(unaligned, p.offset))
 		case p.width == 16:
 			m.write(with(opI64Const, 0), "\xfd\x12") // i64x2.splat
@@ -102,6 +97,6 @@ func (m *mover) move(op instruction, pieces []piece) {
 func (m *mover) address(local int, p piece) {
 	m.write(get(local))
 	if p.late {
-		m.write(get(m.size), i32Add)
+		m.write(get(sizeLocal), i32Add)
 	}
 }

@@ -20,8 +20,7 @@ func growAhead(m *module) {
 		if at < 0 {
 			continue
 		}
-		asked := f.addIntegers(3)
-		extra, granted := asked+1, asked+2
+		const asked, extra, granted = scratchA, scratchB, scratchC
 		attempt := func(pages ...instruction) []instruction {
 			return slices.Concat(
 				[]instruction{getSpare, get(asked), i32LessU, ifTrue}, pages,

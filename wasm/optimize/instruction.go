@@ -1,5 +1,7 @@
 package main
 
+import "slices"
+
 // instruction is the bytes of one, so that equal instructions compare equal.
 type instruction string
 
@@ -19,9 +21,12 @@ const (
 	opCallIndirect = 0x11
 	opLocalGet     = 0x20
 	opLocalSet     = 0x21
+	opLocalTee     = 0x22
 	opGlobalGet    = 0x23
 	opGlobalSet    = 0x24
 	opFirstLoad    = 0x28
+	opI32Store     = 0x36
+	opI32Store16   = 0x3b
 	opLastStore    = 0x3e
 	opMemorySize   = 0x3f
 	opI32Const     = 0x41
@@ -39,13 +44,19 @@ const (
 	ifTrue     instruction = "\x04\x40"
 	end        instruction = "\x0b"
 	ret        instruction = "\x0f"
+	storeWord  instruction = "\x37\x03\x00"
+	discard    instruction = "\x1a"
 	memorySize instruction = "\x3f\x00"
 	memoryGrow instruction = "\x40\x00"
 	i32IsZero  instruction = "\x45"
+	i32LessS   instruction = "\x48"
 	i32LessU   instruction = "\x49"
+	i32AtMostU instruction = "\x4d"
 	i32Add     instruction = "\x6a"
 	i32Sub     instruction = "\x6b"
+	i32Mul     instruction = "\x6c"
 	i32DivU    instruction = "\x6e"
+	i32Xor     instruction = "\x73"
 	memoryCopy instruction = "\xfc\x0a\x00\x00"
 	memoryFill instruction = "\xfc\x0b\x00"
 )
@@ -63,13 +74,18 @@ func get(local int) instruction { return with(opLocalGet, local) }
 
 func set(local int) instruction { return with(opLocalSet, local) }
 
-// constant is an i32 that is not negative.
-func constant(n int) instruction {
-	bytes := []byte{opI32Const}
-	for ; n >= 0x40; n >>= 7 {
+func constant(n int) instruction { return signed(opI32Const, n) }
+
+func signed(op byte, n int) instruction {
+	bytes := []byte{op}
+	for ; n >= 0x40 || n < -0x40; n >>= 7 {
 		bytes = append(bytes, byte(n)|0x80)
 	}
-	return instruction(append(bytes, byte(n)))
+	return instruction(append(bytes, byte(n)&0x7f))
+}
+
+func startsWith(code []instruction, start ...instruction) bool {
+	return len(code) >= len(start) && slices.Equal(code[:len(start)], start)
 }
 
 func (i instruction) op() byte { return i[0] }
@@ -77,6 +93,15 @@ func (i instruction) op() byte { return i[0] }
 func (i instruction) operands() *cursor { return new(cursor(i[1:])) }
 
 func (i instruction) operand() int { return i.operands().number() }
+
+// offset is that of a load or store, which follows its alignment.
+func (i instruction) offset() int {
+	operands := i.operands()
+	operands.number()
+	return operands.number()
+}
+
+func (i instruction) withOffset(offset int) instruction { return with(i.op(), i.operand(), offset) }
 
 // depth is how many constructs the instruction opens, or -1 where it closes one.
 func (i instruction) depth() int {

@@ -19,7 +19,7 @@ func main() {
 	log.SetFlags(0)
 	var o options
 	flag.BoolVar(&o.debug, "debug", false, "keep the names and lines that profiles and stack traces need")
-	flag.BoolVar(&o.strip, "strip", false, "trap on a bug or a fatal error, and drop the runtime's means of debugging, unless -debug is set")
+	flag.BoolVar(&o.strip, "strip", false, "trap on a bug, and drop the runtime's means of debugging and most of reflection, unless -debug is set")
 	flag.Parse()
 	if flag.NArg() != 2 {
 		log.Fatal("usage: optimize [-debug] [-strip] IN OUT")
@@ -46,27 +46,38 @@ func optimize(binary []byte, o options) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	roles, err := rolesOf(m.functions)
+	if err := m.readRecords(); err != nil {
+		return nil, err
+	}
+	roles, err := rolesOf(m)
 	if err != nil {
 		return nil, err
 	}
-	if o.strip && !o.debug {
+	strips := o.strip && !o.debug
+	var messages []span
+	if strips {
+		messages = messagesOf(m)
 		strip(m, roles)
 	}
 	for _, f := range m.functions {
 		if !f.followsGo() {
 			continue
 		}
-		if err := restructure(f, roles); err != nil {
+		if err := restructure(f, roles, !o.debug); err != nil {
 			return nil, fmt.Errorf("%s: %w", f.name, err)
 		}
+		shortenCalls(f)
 		shorten(f)
+		nameFrame(f)
 		inlineBulk(f)
 	}
 	growAhead(m)
+	if strips {
+		prune(m, messages)
+	}
 	if !o.debug {
 		m.dropCustomSections()
-		if err := eraseTraces(m.memory); err != nil {
+		if err := m.writeRecords(); err != nil {
 			return nil, err
 		}
 	}

@@ -1,9 +1,10 @@
 package main
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
-	"math"
+	"fmt"
 	"slices"
 )
 
@@ -22,9 +23,8 @@ type module struct {
 	preamble  []byte
 	sections  []section
 	functions []*function
-	memory    []byte
-	// start is the address of the first datum.
-	start int
+	memory    memory
+	layout    layout
 }
 
 type section struct {
@@ -57,14 +57,14 @@ func appendSized(to, content []byte) []byte {
 }
 
 func readModule(file []byte) (*module, error) {
-	m := &module{preamble: file[:preambleSize], start: math.MaxInt}
+	m := &module{preamble: file[:preambleSize]}
 	for rest := cursor(file[preambleSize:]); len(rest) > 0; {
 		id, content := rest.number(), rest.sized()
 		m.sections = append(m.sections, section{id, content})
 		switch {
 		case id == codeSection:
 			for range content.number() {
-				m.functions = append(m.functions, readFunction(content.sized()))
+				m.functions = append(m.functions, readFunction(content.sized(), firstFunction+len(m.functions)))
 			}
 		case id == dataSection:
 			if err := m.readSegments(content); err != nil {
@@ -75,6 +75,14 @@ func readModule(file []byte) (*module, error) {
 		}
 	}
 	return m, nil
+}
+
+func (m *module) named(name string) (*function, error) {
+	at := slices.IndexFunc(m.functions, func(f *function) bool { return f.name == name })
+	if at < 0 {
+		return nil, fmt.Errorf("no function is named %s: was the module linked with -s?", name)
+	}
+	return m.functions[at], nil
 }
 
 // readNames reads the linker's last section, which names each function in order.
@@ -96,7 +104,6 @@ func (m *module) readSegments(content cursor) error {
 			m.memory = append(m.memory, make([]byte, missing)...)
 		}
 		copy(m.memory[address:], data)
-		m.start = min(m.start, address)
 	}
 	return nil
 }
@@ -124,13 +131,23 @@ func (m *module) encode() []byte {
 				s.content = appendSized(s.content, f.encode())
 			}
 		case dataSection:
-			// The linker skips runs of zeros with tens of thousands of segments,
-			// whose addresses compress far worse than the zeros do.
-			const segments, firstMemory = 1, 0
-			s.content = append([]byte{segments, firstMemory}, constant(m.start)+end...)
-			s.content = appendSized(s.content, m.memory[m.start:])
+			s.content = m.encodeSegments()
 		}
 		file = appendSized(appendNumber(file, s.id), s.content)
 	}
 	return file
+}
+
+// encodeSegments leaves out only long runs of zeros. The linker skips short ones too,
+// with tens of thousands of segments, whose addresses compress far worse than the zeros do.
+func (m *module) encodeSegments() []byte {
+	const firstMemory = 0
+	var segments []byte
+	count := 0
+	for rest := bytes.TrimLeft(m.memory, "\x00"); len(rest) > 0; count++ {
+		segments = append(append(segments, firstMemory), constant(len(m.memory)-len(rest))+end...)
+		data, after, _ := bytes.Cut(rest, make([]byte, 1024))
+		segments, rest = appendSized(segments, data), bytes.TrimLeft(after, "\x00")
+	}
+	return append(appendNumber(nil, count), segments...)
 }

@@ -59,6 +59,17 @@ func nestsOf(roots, open []*segment) []*nest {
 	return nests
 }
 
+// inOrder returns the segments as they are written.
+func inOrder(nests []*nest) (segments []*segment) {
+	for _, n := range nests {
+		if n.body == nil {
+			segments = append(segments, n.head)
+		}
+		segments = append(segments, inOrder(n.body)...)
+	}
+	return segments
+}
+
 // markEntries marks the segments that a branch enters from outside a loop, other than at its head, as a goto can.
 func markEntries(nests []*nest) {
 	owner := map[*segment]*nest{}
@@ -82,4 +93,26 @@ func markEntries(nests []*nest) {
 // dispatches reports whether the nest is a loop that control can enter elsewhere than at its head.
 func (n *nest) dispatches() bool {
 	return slices.ContainsFunc(n.members[1:], func(s *segment) bool { return s.entry })
+}
+
+// absorb writes a segment that only one branch leads to in place of that branch, where it needs no label.
+func absorb(nests []*nest) {
+	segments, branches := inOrder(nests), map[*segment]int{}
+	for _, s := range segments {
+		for next := range s.successors {
+			branches[next]++
+		}
+	}
+	for _, s := range slices.Backward(segments) {
+		var steps []step
+		for at, i := range s.steps {
+			// A segment that goes on elsewhere stays behind its label, unless nothing would follow it here.
+			if i.op() == opBr && i.to != nil && !i.to.entry && branches[i.to] == 1 && (at == len(s.steps)-1 || i.to.last().to == nil) {
+				steps = append(steps, i.to.steps...)
+			} else {
+				steps = append(steps, i)
+			}
+		}
+		s.steps = steps
+	}
 }

@@ -15,8 +15,33 @@ import (
 )
 
 func TestAnOptimizedProgramPrintsWhatTheNativeOneDoes(t *testing.T) {
-	folder, plain, optimized := build(t, "mazes.go", generated(rand.New(rand.NewPCG(1, 2))), options{})
-	got := run(t, optimized, 2000)
+	for _, o := range []options{{}, {strip: true}} {
+		t.Run(fmt.Sprintf("%+v", o), func(t *testing.T) {
+			t.Parallel()
+			mazes := generated(rand.New(rand.NewPCG(1, 2))) + fmt.Sprintf("const survivesFaults = %t\n", !o.strip)
+			folder, plain, optimized := build(t, "mazes.go", mazes, o)
+			assertPrintsAsNative(t, folder, optimized)
+			for name, slow := range map[string]func([]instruction) bool{"jumps through a table": jumpsThroughTable, "short copies by the host": copiesByHost} {
+				if before, after := count(t, plain, slow), count(t, optimized, slow); before < 100 || after > 0 {
+					t.Errorf("of %d %s, %d are left", before, name, after)
+				}
+			}
+		})
+	}
+}
+
+func TestAStrippedProgramKeepsWhatTheRuntimeReadsOfTypes(t *testing.T) {
+	t.Parallel()
+	folder, _, optimized := build(t, "types.go", "", options{strip: true})
+	assertPrintsAsNative(t, folder, optimized)
+	if got := run(t, optimized, 2000, "types", "reflect"); got.err == nil || strings.Contains(got.stdout, "equal") {
+		t.Errorf("reflection on fields that are gone did not trap, and it printed %q", got.stdout)
+	}
+}
+
+func assertPrintsAsNative(t *testing.T, folder string, binary []byte) {
+	t.Helper()
+	got := run(t, binary, 2000)
 	if got.err != nil {
 		t.Fatal(got.err, got.stderr)
 	}
@@ -29,11 +54,6 @@ func TestAnOptimizedProgramPrintsWhatTheNativeOneDoes(t *testing.T) {
 	}
 	if rest != "" {
 		t.Errorf("it went on to print %.40q", rest)
-	}
-	for name, slow := range map[string]func([]instruction) bool{"jumps through a table": jumpsThroughTable, "short copies by the host": copiesByHost} {
-		if before, after := count(t, plain, slow), count(t, optimized, slow); before < 100 || after > 0 {
-			t.Errorf("of %d %s, %d are left", before, name, after)
-		}
 	}
 }
 
@@ -75,6 +95,7 @@ func TestMemoryGrowsInFewStepsAndToItsLimit(t *testing.T) {
 }
 
 // build compiles a program from testdata, with more code, as main.go in a folder of its own.
+// It has no write barriers, like the modules, and its collector overwrites what it frees.
 func build(t *testing.T, name, more string, o options) (folder string, plain, optimized []byte) {
 	t.Helper()
 	source, err := os.ReadFile(filepath.Join("testdata", name))
@@ -85,7 +106,7 @@ func build(t *testing.T, name, more string, o options) (folder string, plain, op
 	if err := os.WriteFile(filepath.Join(folder, "main.go"), append(source, more...), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	runGo(t, folder, []string{"GOOS=wasip1", "GOARCH=wasm"}, "build", "-o", "main.wasm", "main.go")
+	runGo(t, folder, []string{"GOOS=wasip1", "GOARCH=wasm"}, "build", "-gcflags=-wb=false", "-ldflags=-X runtime.godebugDefault=gcstoptheworld=2,clobberfree=1", "-o", "main.wasm", "main.go")
 	if plain, err = os.ReadFile(filepath.Join(folder, "main.wasm")); err == nil {
 		optimized, err = optimize(plain, o)
 	}
@@ -119,25 +140,25 @@ func (m *countedMemory) Reallocate(size uint64) []byte {
 
 func (*countedMemory) Free() {}
 
-func run(t *testing.T, binary []byte, pages uint32) outcome {
+func run(t *testing.T, binary []byte, pages uint32, arguments ...string) outcome {
 	memory := &countedMemory{}
 	ctx := experimental.WithMemoryAllocator(t.Context(), memory)
 	host := wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().WithMemoryLimitPages(pages))
 	defer host.Close(ctx)
 	wasi_snapshot_preview1.MustInstantiate(ctx, host)
 	var stdout, stderr strings.Builder
-	_, err := host.InstantiateWithConfig(ctx, binary, wazero.NewModuleConfig().WithStdout(&stdout).WithStderr(&stderr))
+	_, err := host.InstantiateWithConfig(ctx, binary, wazero.NewModuleConfig().WithArgs(arguments...).WithStdout(&stdout).WithStderr(&stderr))
 	return outcome{stdout.String(), stderr.String(), memory.growths, err}
 }
 
-// generated returns functions with any shape of loop, which pause, panic and
+// generated returns functions with any shape of loop, which pause, panic, collect and
 // grow their stacks anywhere, and assignments of each size.
 func generated(random *rand.Rand) string {
-	actions := []string{"", "", "", "runtime.Gosched()", "w.deepen(30)", "w.stumble()", "w.pull()"}
+	actions := []string{"", "", "", "runtime.Gosched()", "w.deepen(30)", "w.stumble()", "w.pull()", "w.collect()", "box = w.box()", "w.pass(box[0])"}
 	var code strings.Builder
 	code.WriteString("func init() {\n")
 	for range 150 {
-		code.WriteString("mazes = append(mazes, func(w *walk) {\nsum := w.trail\n")
+		code.WriteString("mazes = append(mazes, func(w *walk) {\nsum, box := w.trail, w.box()\n")
 		// Go recovers by one path from a defer that it has inlined, and by another from one in a loop.
 		code.WriteString([]string{"", "defer w.recover()\n", "for range 2 { defer w.recover() }\n"}[random.IntN(3)])
 		places := 1 + random.IntN(12)
@@ -146,7 +167,7 @@ func generated(random *rand.Rand) string {
 			fmt.Fprintf(&code, "w.pass(sum)\nif w.turns() { goto place%d }\n", exit)
 			fmt.Fprintf(&code, "if sum%%3 == 0 && w.turns() { goto place%d }\n", random.IntN(places))
 		}
-		code.WriteString("})\n")
+		code.WriteString("w.pass(box[0])\n})\n")
 	}
 	for size := range 270 {
 		at := func(offset int) string { return fmt.Sprintf("(*[%d]byte)(b[%d:])", size, offset) }

@@ -3,17 +3,18 @@ package main
 import "slices"
 
 const (
-	opLocalTee = 0x22
 	opLastLoad = 0x35
 	opEqual    = 0x51 // the first comparison of two i64s
 	opAtLeastU = 0x5a // and the last
 )
 
 const (
-	nop    instruction = "\x01"
-	i64Add instruction = "\x7c"
-	wrap   instruction = "\xa7"
-	extend instruction = "\xad"
+	nop           instruction = "\x01"
+	i64IsZero     instruction = "\x50"
+	i64ShiftRight instruction = "\x88"
+	i64Add        instruction = "\x7c"
+	wrap          instruction = "\xa7"
+	extend        instruction = "\xad"
 )
 
 // opposites has, for each comparison of two i64s, the one that holds where it does not.
@@ -27,16 +28,17 @@ func shorten(f *function) {
 		case i == nop:
 		case i == wrap && last == extend:
 			out.drop(1)
+		case i == i64IsZero && last == extend:
+			out[len(out)-1] = i32IsZero
+		case i == i32IsZero && last == i32IsZero && out.at(2) == i64IsZero:
+			out.drop(1)
+		case i.op() == opLocalTee && last == get(i.operand()):
 		case i == i32IsZero && last.op() >= opEqual && last.op() <= opAtLeastU:
 			out[len(out)-1] = instruction(opposites[last.op()-opEqual:][:1])
 		case i.op() == opLocalSet && last == get(i.operand()):
 			out.drop(1)
-		case i.op() >= opFirstLoad && i.op() <= opLastLoad:
-			out.access(i, 0)
-		case i.op() > opLastLoad && i.op() <= opLastStore:
-			out.access(i, out.operandLength())
 		default:
-			out = append(out, i)
+			out.add(i)
 		}
 	}
 	f.code = out
@@ -55,15 +57,26 @@ func (t tail) at(back int) instruction {
 
 func (t *tail) drop(n int) { *t = (*t)[:len(*t)-n] }
 
-// access adds a load or store whose address ends some instructions back. A constant added to the stack pointer becomes its offset.
-func (t *tail) access(i instruction, back int) {
+// add appends an instruction. A constant added to the stack pointer becomes the offset of a load or store.
+func (t *tail) add(i instruction) {
+	back := t.afterAddress(i)
 	if sum := t.at(back + 3); back >= 0 && t.at(back+1) == wrap && t.at(back+2) == i64Add && sum.op() == opI64Const &&
 		sum[len(sum)-1] < 0x40 && t.at(back+4) == extend && t.at(back+5) == get(spLocal) {
-		operands := i.operands()
-		i = with(i.op(), operands.number(), operands.number()+sum.operand())
+		i = i.withOffset(i.offset() + sum.operand())
 		*t = slices.Delete(*t, len(*t)-back-4, len(*t)-back)
 	}
 	*t = append(*t, i)
+}
+
+// afterAddress counts the instructions since the address that a load or store would use. It is -1 for any other.
+func (t tail) afterAddress(i instruction) int {
+	switch {
+	case i.op() < opFirstLoad || i.op() > opLastStore:
+		return -1
+	case i.op() <= opLastLoad:
+		return 0
+	}
+	return t.operandLength()
 }
 
 // operandLength counts the instructions that give the last value, or is -1 unless they are of the commonest kinds.

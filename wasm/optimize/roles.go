@@ -1,9 +1,6 @@
 package main
 
-import (
-	"fmt"
-	"slices"
-)
+import "slices"
 
 // role is what a call means for the flow of control in its caller. Most have
 // none: they return, at once or when their goroutine resumes.
@@ -16,6 +13,8 @@ const (
 	recovering
 	// A faulting call is final, and a trap takes its place.
 	faulting
+	// A leaf calls nothing. So it cannot pause or move the stack, and nothing reads its return address.
+	leaf
 )
 
 // runtimeRoles are those that a function's code does not show. They are in runtime/panic.go and asm_wasm.s.
@@ -29,20 +28,32 @@ var runtimeRoles = map[string]role{
 }
 
 // rolesOf returns the role of a call to each function.
-func rolesOf(functions []*function) (map[instruction]role, error) {
+func rolesOf(m *module) (map[instruction]role, error) {
 	roles := map[instruction]role{}
-	for _, f := range functions {
+	for _, f := range m.functions {
 		// Each return in Go is a return here. A function without one can only unwind.
 		if f.followsGo() && !slices.Contains(f.code, ret) {
 			roles[with(opCall, f.index)] = final
+		} else if f.followsGo() && f.isLeaf() {
+			roles[with(opCall, f.index)] = leaf
 		}
 	}
 	for name, r := range runtimeRoles {
-		i := slices.IndexFunc(functions, func(f *function) bool { return f.name == name })
-		if i < 0 {
-			return nil, fmt.Errorf("no function is named %s: was the module linked with -s?", name)
+		f, err := m.named(name)
+		if err != nil {
+			return nil, err
 		}
-		roles[with(opCall, functions[i].index)] = r
+		roles[with(opCall, f.index)] = r
 	}
 	return roles, nil
+}
+
+// isLeaf is false, too, for assembly that returns 1 to unwind.
+func (f *function) isLeaf() bool {
+	for at, i := range f.code {
+		if i.op() == opCall || i.op() == opCallIndirect || i == ret && f.code[at-1] != constant(0) {
+			return false
+		}
+	}
+	return true
 }

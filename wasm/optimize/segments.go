@@ -26,6 +26,8 @@ type segment struct {
 	pcs []int
 	// entry says that control can arrive from outside the loops around the segment.
 	entry bool
+	// recovers says that it can arrive from the runtime alone, after a panic.
+	recovers bool
 }
 
 // step is an instruction. A branch out of its segment has an opcode alone, and leads to a segment or to unwinding.
@@ -35,6 +37,19 @@ type step struct {
 }
 
 var unwinding = &segment{}
+
+func (s *segment) add(code ...instruction) {
+	for _, i := range code {
+		s.steps = append(s.steps, step{instruction: i})
+	}
+}
+
+func (s *segment) last() step {
+	if len(s.steps) == 0 {
+		return step{}
+	}
+	return s.steps[len(s.steps)-1]
+}
 
 // successors are the segments that s branches to, with the one that follows it in Go's order last.
 func (s *segment) successors(yield func(*segment) bool) {
@@ -52,7 +67,7 @@ func readSegments(f *function, roles map[instruction]role) ([]*segment, error) {
 	if code[opened] != get(pcLocal) || code[opened+1].op() != opBrTable {
 		return nil, nil
 	}
-	r := reader{code: code[opened+3:], roles: roles}
+	r := reader{start: f.address(0), code: code[opened+3:], roles: roles}
 	var segments []*segment
 	table := code[opened+1].operands()
 	for pc := range table.number() + 1 {
@@ -78,6 +93,8 @@ func readSegments(f *function, roles map[instruction]role) ([]*segment, error) {
 }
 
 type reader struct {
+	// start is the function's own address.
+	start instruction
 	code  []instruction
 	roles map[instruction]role
 	byPC  []*segment
@@ -113,9 +130,14 @@ func (r *reader) read(s *segment) error {
 			if r.skip(len(fetchSP)); r.next() == ifTrue {
 				r.skip(2)
 			}
-			if s.steps = append(s.steps, step{instruction: i}, step{instruction: ret}); r.roles[i] == faulting {
+			if s.add(i, ret); r.roles[i] == faulting {
 				s.endInTrap()
 			}
+		case r.roles[i] == leaf && startsWith(r.code, fetchSP...) && r.leaves(r.code[len(fetchSP)]) == block:
+			// The return address, three steps back, need not tell this call from others, and no goroutine resumes after it.
+			r.skip(len(fetchSP) + 1)
+			s.steps[len(s.steps)-3].instruction = r.start
+			s.add(i, fetchSP[0], fetchSP[1], discard)
 		case i.op() == opI32Const && r.code[0] == set(pcLocal) && r.leaves(r.code[1]) == loop:
 			r.skip(2)
 			s.steps = append(s.steps, step{with(opBr), r.byPC[min(i.operand(), len(r.byPC)-1)]})
@@ -125,8 +147,10 @@ func (r *reader) read(s *segment) error {
 			return errors.New("it branches in a way that Go's assembler does not")
 		default:
 			r.depth += i.depth()
-			s.entry = s.entry || r.roles[i] == recovering
-			s.steps = append(s.steps, step{instruction: i})
+			if r.roles[i] == recovering {
+				s.entry, s.recovers = true, true
+			}
+			s.add(i)
 		}
 	}
 }
@@ -161,14 +185,10 @@ func (s *segment) endInTrap() {
 
 // goOn spells out the fall into the following segment, which after a call is an entry.
 func (s *segment) goOn(following []*segment) {
-	var last step
-	if len(s.steps) > 0 {
-		last = s.steps[len(s.steps)-1]
-	}
-	switch {
+	switch last := s.last(); {
 	case last.instruction == with(opBr), last.instruction == ret, last.instruction == trap:
 	case len(following) == 0:
-		s.steps = append(s.steps, step{instruction: trap})
+		s.add(trap)
 	default:
 		s.steps = append(s.steps, step{with(opBr), following[0]})
 		following[0].entry = following[0].entry || last.to == unwinding

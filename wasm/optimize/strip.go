@@ -1,13 +1,13 @@
 package main
 
 import (
-	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 )
 
-// faults are the calls that report a nil pointer or an index out of range, which is always a bug.
-var faults = regexp.MustCompile(`^runtime\.(sigpanic$|goPanic)`)
+// faults are the calls that report a nil pointer, an index out of range or the like, which is always a bug.
+var faults = regexp.MustCompile(`^runtime\.(sigpanic$|goPanic|panic(divide|shift|unsafe|wrap|rangestate|dottype))`)
 
 // unused are the functions that the linker keeps because a flag or a method's name could lead to them.
 var unused = regexp.MustCompile(strings.Join([]string{
@@ -25,28 +25,63 @@ var unused = regexp.MustCompile(strings.Join([]string{
 	`^reflect\.(.*abiSeq|newAbiDesc|funcLayout|callMethod|addTypeBits|makeMethodValue)`,
 }, "|"))
 
+// complaints are the calls with which the runtime reports a bug of its own, and printers are what they need.
+var (
+	complaints = regexp.MustCompile(`^runtime\.(throw|fatal|printlock)$`)
+	textTakers = regexp.MustCompile(`^runtime\.(throw|fatal|printstring)$`)
+	printers   = regexp.MustCompile(`^runtime\.(throw|fatal|print[^pa]|recordForPanic)`)
+)
+
 // strip leaves a trap in place of each unused function, and marks the calls that are to become traps.
 func strip(m *module, roles map[instruction]role) {
-	eraseTypeNames(m.memory)
+	var fault instruction
+	isComplaint := map[instruction]bool{}
 	for _, f := range m.functions {
-		if faults.MatchString(f.name) {
-			roles[with(opCall, f.index)] = faulting
+		call := with(opCall, f.index)
+		if isComplaint[call] = complaints.MatchString(f.name); faults.MatchString(f.name) {
+			roles[call], fault = faulting, call
 		} else if unused.MatchString(f.name) {
-			f.locals, f.code = nil, []instruction{trap, end}
+			f.drop()
+		}
+	}
+	for _, f := range m.functions {
+		if !strings.HasPrefix(f.name, "runtime.") || printers.MatchString(f.name) || slices.ContainsFunc(f.code, m.saysOutOfMemory) {
+			continue
+		}
+		for at, i := range f.code {
+			if isComplaint[i] {
+				f.code[at] = fault
+			}
 		}
 	}
 }
 
-// typeName is the start of an abi.Name that spells a type: its flags, its length, and a star.
-var typeName = regexp.MustCompile(`(?s)[\x00\x01]..?\*[ -~]{7}`)
+// outOfMemory is how the runtime's messages start where the host has no more to give. That is no bug, and the caller is told.
+var outOfMemory = regexp.MustCompile(`^(runtime: )?(out of memory|cannot allocate memory)`)
 
-// eraseTypeNames leaves question marks. Only messages read these names, and the making of new types by reflection.
-func eraseTypeNames(memory []byte) {
-	for _, at := range typeName.FindAllIndex(memory, -1) {
-		rest := cursor(memory[at[0]+1:])
-		size := rest.number()
-		if name := rest[:min(size, len(rest))]; size >= 8 && name[0] == '*' && !bytes.ContainsFunc(name, func(r rune) bool { return r < ' ' || r > '~' }) {
-			copy(name[1:], bytes.Repeat([]byte{'?'}, len(name)))
+func (m *module) saysOutOfMemory(i instruction) bool {
+	const longest = 40
+	return i.op() == opI64Const && len(i) <= 4 && i.operand()+longest < len(m.memory) && outOfMemory.Match(m.memory[i.operand():][:longest])
+}
+
+// A span is the place of some bytes in memory.
+type span struct{ start, end int }
+
+// messagesOf finds the constant strings that the runtime throws or prints.
+func messagesOf(m *module) (messages []span) {
+	takesText := map[instruction]bool{}
+	for _, f := range m.functions {
+		takesText[with(opCall, f.index)] = textTakers.MatchString(f.name)
+	}
+	for _, f := range m.functions {
+		// Before such a call stand the text's address, its length, the push and the PC.
+		const toLength, toAddress = 3 + pushLength, 10 + pushLength
+		for at := toAddress; at < len(f.code); at++ {
+			address, length := f.code[at-toAddress], f.code[at-toLength]
+			if takesText[f.code[at]] && address.op() == opI64Const && f.code[at-toAddress+1] == storeWord && length.op() == opI64Const {
+				messages = append(messages, span{address.operand(), address.operand() + length.operand()})
+			}
 		}
 	}
+	return messages
 }

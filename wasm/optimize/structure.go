@@ -10,16 +10,21 @@ import (
 //
 // A goroutine still resumes by its PC, and a jump into the middle of a loop does
 // likewise. The function, and each loop with such an entry, starts by testing
-// the PC, which every other way in sets to 0.
-func restructure(f *function, roles map[instruction]role) error {
+// the PC, which every other way in sets to 0. Stack traces need Go's own PCs, so renumbering is optional.
+func restructure(f *function, roles map[instruction]role, renumbers bool) error {
 	segments, err := readSegments(f, roles)
 	if segments == nil {
 		return err
 	}
-	roots := slices.DeleteFunc(slices.Clone(segments), func(s *segment) bool { return !s.entry })
+	// The first segment is the last root, so that it comes first.
+	roots := slices.DeleteFunc(slices.Clone(segments), func(s *segment) bool { return s != segments[0] && !s.recovers })
+	slices.Reverse(roots)
+	absorb(nestsOf(roots, segments))
 	nests := nestsOf(roots, segments)
-	// These entries come after the roots, as they are reached from within.
 	markEntries(nests)
+	if renumbers && !f.record.isAssembly() {
+		renumber(f, nests)
+	}
 
 	w := writer{code: slices.Clone(fetchSP)}
 	w.sequence(nests, segments[0])
@@ -64,39 +69,33 @@ func (w *writer) sequence(nests []*nest, start *segment) {
 	}
 }
 
-// dispatch goes towards the entry that a PC other than 0 names, and traps if it
-// lies outside them all. Where start is the only entry, there is nothing to test.
+// dispatch goes towards the segment that a PC other than 0 names. Where start is the only entry, there is nothing to test.
 func (w *writer) dispatch(nests []*nest, start *segment) {
-	entries := map[int]*segment{}
-	elsewhere := false
-	for _, n := range nests {
-		for _, s := range n.members {
-			if s.entry {
-				elsewhere = elsewhere || s != start
-				for _, pc := range s.pcs {
-					entries[pc] = s
-				}
-			}
+	segments := inOrder(nests)
+	if !slices.ContainsFunc(segments, func(s *segment) bool { return s.entry && s != start }) {
+		return
+	}
+	labels := map[int]int{}
+	for _, s := range segments {
+		for _, pc := range s.pcs {
+			labels[pc], _ = w.labelOf(s)
 		}
 	}
-	if !elsewhere {
-		return
+	pcs := slices.Sorted(maps.Keys(labels))
+	var table []int
+	for _, pc := range pcs {
+		// Control never arrives with a PC that is left out, and runs of one label compress best.
+		for len(table) <= pc-pcs[0] {
+			table = append(table, labels[pc])
+		}
+	}
+	// The last label serves all greater PCs.
+	for len(table) > 1 && table[len(table)-1] == table[len(table)-2] {
+		table = table[:len(table)-1]
 	}
 	label, _ := w.labelOf(start)
 	w.write(get(pcLocal), i32IsZero, with(opBrIf, label))
-	w.open(block, nil)
-	pcs := slices.Sorted(maps.Keys(entries))
-	labels := make([]int, pcs[len(pcs)-1]-pcs[0]+2)
-	// No goroutine resumes between two entries, and runs of one label compress best.
-	for at := len(labels) - 2; at >= 0; at-- {
-		if s := entries[pcs[0]+at]; s != nil {
-			label, _ = w.labelOf(s)
-		}
-		labels[at] = label
-	}
-	w.write(get(pcLocal), constant(pcs[0]), i32Sub, with(opBrTable, append([]int{len(labels) - 1}, labels...)...))
-	w.close()
-	w.write(trap)
+	w.write(get(pcLocal), constant(pcs[0]), i32Sub, with(opBrTable, append([]int{len(table) - 1}, table...)...))
 }
 
 func (w *writer) segment(s *segment, following []*nest) {

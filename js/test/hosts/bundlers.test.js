@@ -55,10 +55,10 @@ for (const condition of ["production", "development"]) {
   });
 }
 
-test("a bundle that uses only solve holds only its module, in 1.7 MB gzipped", needsBrowser, async (t) => {
+test("a bundle that uses only solve holds only its module, in 1.2 MB gzipped", needsBrowser, async (t) => {
   const folder = await esbuild("oil.js", { minify: true });
   const size = gzipSync(readFileSync(join(folder, "main.js"))).length;
-  assert.ok(size <= 1.7e6, `${size} bytes`);
+  assert.ok(size <= 1.2e6, `${size} bytes`);
   assert.equal(await inBrowser(t, folder), "22.500000");
 });
 

@@ -32,8 +32,8 @@ test("so does an install from a git URL", unless(existsSync(join(root, ".git")),
   assertReadmeWorks(cwd);
 });
 
-test("what solve downloads is at most 1.7 MB gzipped", () => {
-  assert.ok(downloadSize("limid.wasm") <= 1.7e6, `${downloadSize("limid.wasm")} bytes`);
+test("what solve downloads is at most 1.2 MB gzipped", () => {
+  assert.ok(downloadSize("limid.wasm") <= 1.2e6, `${downloadSize("limid.wasm")} bytes`);
 });
 
 test("publint and attw accept the tarball", needsTools, () => {
@@ -160,12 +160,12 @@ test("a Worker that may not compile as it starts is told to configure, which wor
   assertClose((await (await ask("")).json()).marginals.Oil.dry, 0.5);
 });
 
-test("the edge example is at most 1.7 MB gzipped, solves, and answers bad models with 400", needsTools, async (t) => {
+test("the edge example is at most 1.2 MB gzipped, solves, and answers bad models with 400", needsTools, async (t) => {
   const { ask, uploads } = await deploy(t);
   const size = gzipSync(Buffer.concat(uploads)).length;
   t.diagnostic(`${size} bytes`);
   assert.equal(uploads.length, 2);
-  assert.ok(size <= 1.7e6, `${size} bytes`);
+  assert.ok(size <= 1.2e6, `${size} bytes`);
   const states = Array.from({ length: 2000 }, (_, i) => `s${i}`);
   const sparse = [
     { name: "A", type: "decision", states },

@@ -34,19 +34,36 @@ func (w *walk) deepen(levels int) {
 	w.pass(frame[7])
 }
 
+// box returns a number on the heap, which only its caller's frame keeps alive.
+//
+//go:noinline
+func (w *walk) box() *[4]uint32 { return &[4]uint32{w.trail, 1, 2, 3} }
+
+// collect now and then frees, and so overwrites, whatever a stack map leaves out.
+func (w *walk) collect() {
+	if w.trail>>29 == 0 {
+		runtime.GC()
+	}
+}
+
 func (w *walk) stumble() {
 	var none *walk
 	switch w.trail >> 26 {
 	case 0:
 		panic("on purpose")
 	case 1:
-		w.pass(none.trail)
+		if survivesFaults {
+			w.pass(none.trail)
+		}
 	case 2:
-		w.pass([]uint32{1}[w.trail])
+		if survivesFaults {
+			w.pass([]uint32{1}[w.trail])
+		}
 	}
 }
 
 func (w *walk) recover() {
+	w.collect()
 	if recover() != nil {
 		w.pass(1)
 	}
@@ -91,7 +108,7 @@ func main() {
 				maze(w)
 			}()
 			<-done
-			fmt.Println("maze", i, *w)
+			fmt.Println("maze", i, w.trail, w.fuel)
 		}
 	}
 	for size := range 290 {
