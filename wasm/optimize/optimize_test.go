@@ -32,11 +32,29 @@ func TestAnOptimizedProgramPrintsWhatTheNativeOneDoes(t *testing.T) {
 
 func TestAStrippedProgramKeepsWhatTheRuntimeReadsOfTypes(t *testing.T) {
 	t.Parallel()
-	folder, _, optimized := build(t, "types.go", "", options{strip: true})
+	folder, _, optimized := build(t, "types.go", everyMask(), options{strip: true})
 	assertPrintsAsNative(t, folder, optimized)
 	if got := run(t, optimized, 2000, "types", "reflect"); got.err == nil || strings.Contains(got.stdout, "equal") {
 		t.Errorf("reflection on fields that are gone did not trap, and it printed %q", got.stdout)
 	}
+}
+
+// everyMask returns a struct with each pattern of pointers in seven words. The linker stores a pattern and an equal text once.
+func everyMask() string {
+	var code strings.Builder
+	code.WriteString("func init() {\n")
+	for mask := 1; mask < 128; mask++ {
+		var fields, values, sum string
+		for i := range 7 {
+			if mask>>i&1 == 0 {
+				fields, values = fields+fmt.Sprintf("f%d int;", i), values+"0,"
+			} else {
+				fields, values, sum = fields+fmt.Sprintf("f%d *[4]int;", i), values+"&[4]int{1},", sum+fmt.Sprintf("+v.f%d[0]", i)
+			}
+		}
+		fmt.Fprintf(&code, "{ v := &struct{%s}{%s}; sums = append(sums, func() int { return %s }) }\n", fields, values, sum)
+	}
+	return code.String() + "}\n"
 }
 
 func assertPrintsAsNative(t *testing.T, folder string, binary []byte) {

@@ -67,7 +67,8 @@ func (m *module) saysOutOfMemory(i instruction) bool {
 // A span is the place of some bytes in memory.
 type span struct{ start, end int }
 
-// messagesOf finds the constant strings that the runtime throws or prints.
+// messagesOf finds the constant strings that the runtime throws or prints. It leaves out those of a word
+// or less, since the linker lets them share their place with an equal mask of pointers, which has no address in the code.
 func messagesOf(m *module) (messages []span) {
 	takesText := map[instruction]bool{}
 	for _, f := range m.functions {
@@ -78,7 +79,7 @@ func messagesOf(m *module) (messages []span) {
 		const toLength, toAddress = 3 + pushLength, 10 + pushLength
 		for at := toAddress; at < len(f.code); at++ {
 			address, length := f.code[at-toAddress], f.code[at-toLength]
-			if takesText[f.code[at]] && address.op() == opI64Const && f.code[at-toAddress+1] == storeWord && length.op() == opI64Const {
+			if takesText[f.code[at]] && address.op() == opI64Const && f.code[at-toAddress+1] == storeWord && length.op() == opI64Const && length.operand() > 8 {
 				messages = append(messages, span{address.operand(), address.operand() + length.operand()})
 			}
 		}

@@ -54,6 +54,8 @@ type report struct {
 var (
 	things  = []any{square(3), new(word("four")), 5}
 	shelves []*shelf
+	// The test adds these, which each read through the pointers of a struct.
+	sums []func() int
 )
 
 func main() {
@@ -74,6 +76,9 @@ func main() {
 	runtime.GC()
 	show("finalized", <-finalized)
 	show("shelved", shelves[0].rows[399].value[0])
+	for _, sum := range sums {
+		show("sum", sum())
+	}
 
 	for i, thing := range things {
 		if _, is := thing.(marked); is {
