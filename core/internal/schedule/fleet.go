@@ -12,9 +12,9 @@ import (
 // The shares of a fleet's work: for the prices and the strategy, and of what is left for the pairs of neighbours. The rest is for the value.
 const pricingShare, pairingShare = 0.75, 0.75
 
-// pastTheLimit is the budget for a first strategy. Unless someone is waiting, it may take about what writing the nodes out did.
+// pastTheLimit is the budget for a first strategy. Except after a signal, it may take about what writing the nodes out did.
 func pastTheLimit(f *price.Fleet, b *budget.Budget) *budget.Budget {
-	if stop := b.Stopped(); stop == budget.Time || stop == budget.Signal {
+	if b.Stopped() == budget.Signal {
 		return b.Unstoppable().Capped(overtime)
 	}
 	return b.Unstoppable().Capped(overtime + nodeWork*int64(len(f.Nodes)))
