@@ -124,7 +124,7 @@ func build(t *testing.T, name, more string, o options) (folder string, plain, op
 	if err := os.WriteFile(filepath.Join(folder, "main.go"), append(source, more...), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	runGo(t, folder, []string{"GOOS=wasip1", "GOARCH=wasm"}, "build", "-gcflags=-wb=false", "-ldflags=-X runtime.godebugDefault=gcstoptheworld=2,clobberfree=1", "-o", "main.wasm", "main.go")
+	runGo(t, folder, []string{"GOOS=wasip1", "GOARCH=wasm"}, "build", "-trimpath", "-gcflags=-wb=false", "-ldflags=-X runtime.godebugDefault=gcstoptheworld=2,clobberfree=1", "-o", "main.wasm", "main.go")
 	if plain, err = os.ReadFile(filepath.Join(folder, "main.wasm")); err == nil {
 		optimized, err = optimize(plain, o)
 	}
