@@ -100,7 +100,9 @@ func (m *module) readSegments(content cursor) error {
 			return errors.New("the data segments are not as the Go linker writes them")
 		}
 		data := content.sized()
-		if missing := address + len(data) - len(m.memory); missing > 0 {
+		// The linker leaves out zeros at the end, even those of an address.
+		wordsEnd := (address + len(data) + 7) &^ 7
+		if missing := wordsEnd - len(m.memory); missing > 0 {
 			m.memory = append(m.memory, make([]byte, missing)...)
 		}
 		copy(m.memory[address:], data)

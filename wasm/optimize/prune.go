@@ -14,7 +14,7 @@ func prune(m *module, messages []span) {
 		}
 	}
 	at := m.layout
-	for datum := 0; datum+8 <= len(m.memory); datum += 8 {
+	for datum := 0; datum < len(m.memory); datum += 8 {
 		if (datum < at.header || datum >= at.end) && (datum < at.types || datum >= at.itabs) {
 			p.follow(m.memory.pointer(datum))
 		}
@@ -41,7 +41,7 @@ type pruner struct {
 }
 
 func (p *pruner) follow(address int) {
-	if n := address/pcsOfFunction - firstFunction; n >= 0 && n < len(p.functions) && address%pcsOfFunction == 0 {
+	if n := address/pcsOfFunction - firstFunction; n >= 0 && n < len(p.functions) {
 		p.keep(p.functions[n])
 	} else if address >= p.layout.types && address < p.layout.itabs {
 		for _, next := range p.types.keep(address) {

@@ -47,6 +47,13 @@ func (w *word) Size() int     { return len(*w) }
 func (w *word) name() string  { return string(*w) }
 func (w *word) Error() string { return "bad " + string(*w) }
 
+type lastType struct{}
+
+func (*lastType) Size() int { return 6 }
+
+// The linker puts the largest variable last, and leaves out the zeros after the address of that type.
+var largest = [4000]any{3999: (*lastType)(nil)}
+
 type report struct {
 	Total int `js:"total"`
 }
@@ -91,6 +98,7 @@ func main() {
 			show(n.name(), i)
 		}
 	}
+	show("last", largest[len(largest)-1].(sized).Size())
 	if w, is := errors.AsType[*word](errors.Join(os.ErrClosed, things[1].(error))); is {
 		show(w.Error(), 0)
 	}
