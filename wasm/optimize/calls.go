@@ -14,16 +14,16 @@ import "slices"
 //
 // All that differs from call to call then stands together, and compresses. A negative PC tells the callee to push.
 func shortenCalls(f *function) {
-	stamp := []instruction{get(spLocal), constant(8), i32Sub, f.address(0), storeWord}
+	writeNumber := []instruction{get(spLocal), constant(8), i32Sub, f.address(0), storeWord}
 	code := slices.Concat(fetchSP, pushForCaller)
 	// frameAt is the place just after the frame is taken. Calls before that stay as they are.
-	frameAt, isStamped := -1, false
+	frameAt, hasNumber := -1, false
 	for rest := f.code[len(fetchSP):]; len(rest) > 0; {
 		pc, call := f.callAt(rest)
 		switch {
 		case call != nil && frameAt >= 0:
-			if !isStamped {
-				code, isStamped = slices.Insert(code, frameAt, stamp...), true
+			if !hasNumber {
+				code, hasNumber = slices.Insert(code, frameAt, writeNumber...), true
 			}
 			code = append(code, call...)
 			code[len(code)-len(call)+slices.Index(call, constant(0))] = constant(^pc)
@@ -34,8 +34,8 @@ func shortenCalls(f *function) {
 			code, rest = append(code, rest[:len(lowerSP(0))]...), rest[len(lowerSP(0)):]
 			frameAt = len(code)
 		case rest[0].op() == opCall && frameAt >= 0:
-			// A write barrier has no frame, and may push an address of its own there.
-			code, rest = append(append(code, rest[0]), stamp...), rest[1:]
+			// The runtime's helpers, such as the write barrier, are called without a push, and may write over the number.
+			code, rest = append(append(code, rest[0]), writeNumber...), rest[1:]
 		default:
 			code, rest = append(code, rest[0]), rest[1:]
 		}

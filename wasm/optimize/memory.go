@@ -26,7 +26,8 @@ func appendWords(to []byte, words ...int) []byte {
 type layout struct {
 	// header is the start of the tables about functions, and end their end.
 	header, names, pcTables, functions, functionData, buckets, end int
-	types, itabs, typesEnd                                         int
+	// The descriptors of types end where the itabs start.
+	types, itabs int
 }
 
 // headerMagic opens pcHeader, in runtime/symtab.go.
@@ -41,8 +42,10 @@ func (m memory) layout() (layout, error) {
 	header := bytes.Index(m, headerMagic)
 	start := bytes.Index(m, appendWords(nil, header, 0, header+m.word(header+headerNames), 0))
 	field := func(index int) int { return m.pointer(start + 8*index) }
+	const funcnametab, pctab, pclntable, findfunctab, types, itaboffset, gofunc, epclntab = 1, 10, 13, 19, 37, 40, 43, 44
 	return layout{
-		header: header, names: field(1), pcTables: field(10), functions: field(13), functionData: field(43), buckets: field(19), end: field(44),
-		types: field(37), itabs: field(37) + field(40), typesEnd: field(39),
+		header: header, names: field(funcnametab), pcTables: field(pctab), functions: field(pclntable),
+		functionData: field(gofunc), buckets: field(findfunctab), end: field(epclntab),
+		types: field(types), itabs: field(types) + field(itaboffset),
 	}, nil
 }

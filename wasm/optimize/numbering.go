@@ -32,12 +32,13 @@ func renumber(f *function, nests []*nest) {
 			goPCs[pc], s.steps[at].instruction = goPC, f.address(pc)
 		}
 	}
+	// Only the call that grows the stack has no frame yet, and it returns to PC 0.
 	r.frameSizes = pcTable{0, r.frameSize()}
-	r.stackMaps = r.stackMaps.before(goPCs)
+	r.stackMaps = r.stackMaps.renumbered(goPCs)
 }
 
-// before returns the table in the new PCs. The runtime reads it just before a return address, so the other PCs extend a run.
-func (t pcTable) before(goPCs []int) (moved pcTable) {
+// renumbered returns the table in the new PCs. The runtime reads it just before a return address, so the other PCs extend a run.
+func (t pcTable) renumbered(goPCs []int) (moved pcTable) {
 	for pc, goPC := range goPCs {
 		for t != nil && goPC != 0 && len(moved) < pc {
 			moved = append(moved, t[goPC-1])

@@ -9,7 +9,8 @@ import (
 )
 
 // A record is what the collector, stack growth and defer need of a function's _func (runtime/runtime2.go).
-// The rest of that serves stack traces, or preemption, which WebAssembly lacks.
+// The rest of that serves stack traces, or preemption, which WebAssembly lacks. recover also reads
+// the tree of inlined calls, but finds the same without it while Go inlines no function that recovers.
 type record struct {
 	name, arguments, kind int
 	// deferReturn is the PC at which the function goes on after it has recovered, or 0.
@@ -43,7 +44,10 @@ const recordSize = recordLists + 4*(stackMapIndex+1) + 4*(openDefers+1)
 
 func (r *record) frameSize() int { return slices.Max(append(r.frameSizes, 0)) }
 
-func (r *record) isAssembly() bool { return r.kind>>8&4 != 0 }
+func (r *record) isAssembly() bool {
+	const funcFlagAsm = 4 << 8
+	return r.kind&funcFlagAsm != 0
+}
 
 // keptNames are the prefixes by which the runtime knows the stubs of reflect and its own goroutines.
 const keptNames = "\x00reflect.makeFuncStub\x00reflect.methodValueCall\x00runtime.\x00"

@@ -34,6 +34,7 @@ var (
 
 // strip leaves a trap in place of each unused function, and marks the calls that are to become traps.
 func strip(m *module, roles map[instruction]role) {
+	// fault is a call to any of the faults, which takes the place of each complaint.
 	var fault instruction
 	isComplaint := map[instruction]bool{}
 	for _, f := range m.functions {
