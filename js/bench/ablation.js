@@ -85,7 +85,8 @@ export default async function ablation(args) {
   }
   const summary = (/** @type {number[]} */ shares) => {
     const count = shares.filter((share) => share > 0).length;
-    return count > 0 ? `${count}, by up to ${rounded(100 * Math.max(...shares), 2)}%` : "";
+    const most = 100 * Math.max(...shares);
+    return count > 0 ? `${count}, by ${most === Infinity ? "any amount" : `up to ${rounded(most, 2)}%`}` : "";
   };
   const rows = [...losses].sort().map(([row, all]) => {
     const gains = all.filter(({ value, bound }) => value < 0 || bound < 0).length;
