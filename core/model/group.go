@@ -11,6 +11,8 @@ import (
 type Group struct {
 	// Members are the decisions, and Sight all their parents. Both are indices into Nodes.
 	Members, Sight []int
+	// Follows has Sight, and what is Earlier than a member also where recall is left open.
+	Follows []int
 	// Names are those of the resources as they were written, and Limits run parallel to them.
 	Names  []string
 	Limits []float64
@@ -39,7 +41,7 @@ func (c *Checked) findGroups() *Error {
 		}
 	}
 	// A group is one more node, between its sight and its members. marks has the last such node that each has met.
-	parents, marks, seen, cells := slices.Clone(c.Parents), make([]int, len(c.Nodes)), make([]int, len(c.Nodes)), 0
+	parents, marks, seen, cells := c.allBefore(), make([]int, len(c.Nodes)), make([]int, len(c.Nodes)), 0
 	for first := range c.Nodes {
 		if c.demandsOf(first) == nil || marks[first] > 0 {
 			continue
@@ -68,14 +70,14 @@ func (c *Checked) findGroups() *Error {
 			return errorAt(TooLarge, "", "resources", lean.Sprintf("The decisions that resources tie together, times those resources, are more than %d, which is the limit", MaxGroupCells), "")
 		}
 		for _, i := range g.Members {
-			for _, p := range c.Parents[i] {
-				if seen[p] != meeting {
+			for k, p := range parents[i] {
+				if seen[p] != meeting && (k < len(c.Parents[i]) || c.Recall == Full) {
 					seen[p], g.Sight = meeting, append(g.Sight, p)
 				}
 			}
-			parents[i] = []int{meeting}
+			g.Follows, parents[i] = append(g.Follows, parents[i]...), []int{meeting}
 		}
-		parents, c.Groups = append(parents, g.Sight), append(c.Groups, g)
+		parents, c.Groups = append(parents, g.Follows), append(c.Groups, g)
 	}
 	order, cycle, _ := parentsFirst(parents)
 	if at := slices.IndexFunc(cycle, func(i int) bool { return i >= len(c.Nodes) }); at >= 0 {

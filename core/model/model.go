@@ -19,7 +19,7 @@ type Recall string
 const (
 	// Limited lets a decision see exactly its parents.
 	Limited Recall = "limited"
-	// Full also lets it see every decision of its agent with a directed path to it, and all that those saw.
+	// Full also lets it see every decision of its agent with a directed path to it or in an earlier step, and all that those saw.
 	Full Recall = "full"
 )
 
@@ -100,6 +100,8 @@ type Node struct {
 	// These are set by lowering.
 	formula  *formula
 	isHidden bool
+	// earlier has the arcs that recall needs in a model whose steps are written out. See Checked.Earlier.
+	earlier []string
 	// condition says where it happens, and isPath marks the path node of a tree. A decision that forbids has an "allowed" of its own.
 	condition       *condition
 	isPath, forbids bool

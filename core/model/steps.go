@@ -18,7 +18,7 @@ func Unroll(m *Model) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.Model, nil
+	return c.Unrolled()
 }
 
 // IsUnrolled reports whether a model has no steps, parameters, expressions, formulas or ranges.
@@ -212,5 +212,5 @@ func (c *Checked) unroll() (*Checked, *Error) {
 			u.Nodes[j].Parents, names = slices.Clip(names[:len(parents)]), names[len(parents):]
 		}
 	}
-	return u, nil
+	return u, u.addEarlier()
 }

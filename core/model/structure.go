@@ -242,7 +242,7 @@ func (m *Model) variable(i int) Variable {
 
 // sort fills in Order.
 func (c *Checked) sort() *Error {
-	order, cycle, k := parentsFirst(c.Parents)
+	order, cycle, k := parentsFirst(c.allBefore())
 	if c.Order = order; cycle != nil {
 		return c.cycleError(cycle, k)
 	}

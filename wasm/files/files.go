@@ -71,10 +71,13 @@ func unroll(_ context.Context, r call.Request) ([]byte, error) {
 	if err == nil {
 		err = c.RequireValues()
 	}
+	if err == nil {
+		m, err = c.Unrolled()
+	}
 	if err != nil {
 		return nil, err
 	}
-	return appendModel(nil, c.Model, r)
+	return appendModel(nil, m, r)
 }
 
 func optional(dst **float64) call.Setter {

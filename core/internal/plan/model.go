@@ -35,6 +35,9 @@ type Model struct {
 	isTied     bool
 	ownAllowed map[factor.Var]*factor.Table
 
+	// lacksEarlier is set where recall is left open, and full recall would take arcs between steps that Drawn does not have.
+	lacksEarlier bool
+
 	fullRecall func() *graph.Recall
 	network    func() *posterior.Tree
 	// unconditioned is the problem without evidence, once it has been asked for.
@@ -162,8 +165,20 @@ func drawn(checked *model.Checked, kept *shapes) *Model {
 	m.findGroups()
 	m.draw()
 	m.decisions = m.Drawn.Decisions()
-	m.fullRecall, m.network = sync.OnceValue(func() *graph.Recall { return graph.FullRecall(m.Drawn) }), sync.OnceValue(m.newNetwork)
+	m.fullRecall, m.network = sync.OnceValue(m.newRecall), sync.OnceValue(m.newNetwork)
 	return m
+}
+
+func (m *Model) newRecall() *graph.Recall {
+	if !m.lacksEarlier {
+		return graph.FullRecall(m.Drawn)
+	}
+	nodes := slices.Clone(m.Drawn.Nodes)
+	for _, v := range m.decisions {
+		n := &nodes[m.Drawn.At(v)]
+		n.Parents = n.Parents.Union(m.varsOf(m.Earlier(int(v.ID))))
+	}
+	return graph.FullRecall(diagram.New(nodes, nil))
 }
 
 // Sees reports whether a decision of the model may observe a variable.
@@ -253,6 +268,11 @@ func (m *Model) draw() {
 			}
 		case model.Decision:
 			nodes = append(nodes, diagram.Node{Var: m.Var(i), Parents: family, Agent: agents[i], Policy: m.Policies[i]})
+			if earlier := m.Earlier(i); earlier != nil && m.Recall == model.Full {
+				nodes[len(nodes)-1].Parents = slices.Concat(family, m.varsOf(earlier))
+			} else if earlier != nil {
+				m.lacksEarlier = m.Recall == ""
+			}
 			if n.Allowed != nil {
 				m.addAllowed(append(slices.Clip(family), m.Var(i)), n.Allowed, masks)
 			}
@@ -286,11 +306,11 @@ func addWeighted(utilities []*factor.Table, u *factor.Table, weight float64, sum
 func (m *Model) earliestFirst() []int {
 	depths, isMet := make([]int, len(m.Nodes)), make([]bool, len(m.Groups))
 	for _, i := range m.Order {
-		for _, parent := range m.Parents[i] {
+		for _, parent := range m.Before(i) {
 			depths[i] = max(depths[i], depths[parent]+1)
 		}
 		if k, isMember := m.groupOf[int32(i)]; isMember && !isMet[k] {
-			for _, seen := range m.Groups[k].Sight {
+			for _, seen := range m.Groups[k].Follows {
 				depths[i] = max(depths[i], depths[seen]+1)
 			}
 			for _, member := range m.Groups[k].Members {

@@ -122,9 +122,9 @@ func (p *Problem) forgetting() *Problem {
 	return &limited
 }
 
-// needsRestoring reports whether a path is gone along which recall passes.
+// needsRestoring reports whether a path is missing along which recall passes.
 func (p *Problem) needsRestoring() bool {
-	return p.recall != model.Limited && (p.fixed != nil || slices.ContainsFunc(p.Drawn.Nodes, p.cutsRecall))
+	return p.recall != model.Limited && (p.fixed != nil || p.lacksEarlier || slices.ContainsFunc(p.Drawn.Nodes, p.cutsRecall))
 }
 
 // lower is the problem without barren nodes or forbidden actions, and with arcs along which all its recall passes.

@@ -7,7 +7,6 @@ import (
 
 	"limid/core/internal/diagram"
 	"limid/core/internal/factor"
-	"limid/core/internal/graph"
 	"limid/core/model"
 )
 
@@ -105,7 +104,7 @@ func (s *Stack) Model(odds []float64) *Model {
 	}
 	m := s.base.WithoutCriteria()
 	m.Drawn, m.ids, m.shapes = diagram.New(nodes, utilities), m.ids+1, &shapes{}
-	m.fullRecall, m.network = sync.OnceValue(func() *graph.Recall { return graph.FullRecall(m.Drawn) }), sync.OnceValue(m.newNetwork)
+	m.fullRecall, m.network = sync.OnceValue(m.newRecall), sync.OnceValue(m.newNetwork)
 	return m
 }
 

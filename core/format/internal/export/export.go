@@ -24,10 +24,11 @@ func Plain(m *model.Model) *model.Model {
 			Message: "This format cannot hold the model's evidence. Write the model as JSON, or withdraw its findings first.",
 		})
 	}
-	scan.Must(m, model.FitsAsText(c.Model))
+	unrolled := scan.Must(c.Unrolled())
+	scan.Must(m, model.FitsAsText(unrolled))
 	plain := &model.Model{Recall: c.Recall, Notes: m.Notes}
 	for _, i := range c.Order {
-		n, origin := c.Nodes[i], c.Origin(i)
+		n, origin := unrolled.Nodes[i], c.Origin(i)
 		refuse := func(field, problem string) {
 			scan.Throw(0, model.Error{
 				Code: model.InvalidModel, Path: "nodes[" + strconv.Itoa(int(origin.Node)) + "]." + field,
