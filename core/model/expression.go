@@ -268,12 +268,20 @@ func (p *parser) name(depth int) *term {
 		return &term{op: opStep}
 	case strings.HasPrefix(rest, "("):
 		return p.fail(InvalidModel, "has the unknown function "+Quote(name), Offer(name, lean.Keys(functions)))
-	case p.formula != nil && p.formula.isCondition:
-		return p.fail(InvalidModel, "has "+Quote(name)+", which is no chance node or decision,", p.formula.adviceFor(name, false))
 	case p.formula != nil:
-		return p.fail(InvalidModel, "has "+Quote(name)+", which is no parent and no parameter,", p.formula.adviceFor(name, false))
+		return p.unknown(name, "parent and no parameter", name, false)
 	}
 	return p.fail(InvalidModel, "has the unknown parameter "+Quote(name), p.OfferParameter(name))
+}
+
+// unknown fails at a name that a formula cannot read. A condition needs no parents, and may name any node with states.
+func (p *parser) unknown(written, wanted, name string, isPrevious bool) *term {
+	if p.formula.isCondition {
+		if wanted = "chance node or decision"; isPrevious {
+			wanted += " of the step before"
+		}
+	}
+	return p.fail(InvalidModel, "has "+Quote(written)+", which is no "+wanted+",", p.formula.adviceFor(name, isPrevious))
 }
 
 func (p *parser) parameter(k, depth int) *term {
@@ -356,7 +364,7 @@ func (p *parser) parent(isPrevious bool) *term {
 	k := p.formula.find(name, isPrevious)
 	if k < 0 {
 		p.at = at
-		return p.fail(InvalidModel, "has "+Quote(p.reference(name, isPrevious))+", which is no parent,", p.formula.adviceFor(name, isPrevious))
+		return p.unknown(p.reference(name, isPrevious), "parent", name, isPrevious)
 	}
 	return &term{op: opParent, at: int32(at), index: int32(k)}
 }

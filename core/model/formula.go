@@ -96,6 +96,9 @@ func (c *Checked) parseFormula(i int, isFirst bool, parents []int) (*formula, *E
 		if flaw != nil {
 			return nil, f.failure(flaw.code, flaw.problem, flaw.advice)
 		}
+		if f.guard != nil {
+			t = f.guarded(t)
+		}
 		f.terms = append(f.terms, t)
 	}
 	return f, nil
@@ -131,7 +134,7 @@ func (f *formula) failure(code Code, problem, advice string) *Error {
 	if f.Distribution != "" {
 		subject = "the distribution "
 	}
-	if f.isFirst {
+	if f.isFirst && (f.guard == nil || f.guard.isOfFirst) {
 		field = "first"
 	} else if f.isCondition {
 		field, subject = "when", "the condition "

@@ -227,7 +227,7 @@ func (s *sheet) tabulate(at *setting) (faulty []int, err *Error) {
 
 // fault explains a faulty row, in which the parents that the user wrote are as given says.
 func (t *tabulation) fault(row int, given string) *Error {
-	n, problem, advice := &t.Nodes[t.node], "", ""
+	n, source, problem, advice := &t.Nodes[t.node], t.formula, "", ""
 	enter := func(row int) {
 		for k, values := range slices.Backward(t.axes) {
 			t.parents[k], row = values[row%len(values)], row/len(values)
@@ -239,12 +239,14 @@ func (t *tabulation) fault(row int, given string) *Error {
 		t.eachChoice(func(at int, rows []int32) {
 			for action := 0; at == row && action < len(rows) && advice != ""; action++ {
 				if enter(int(rows[action])); t.number() != t.number() {
-					problem, advice = faultIn(t.Text, t.number())+", at the action "+Label(n.States[action])+",", ""
+					source, problem = t.faultAt(t.number())
+					problem, advice = problem+", at the action "+Label(n.States[action])+",", ""
 				}
 			}
 		})
 	case n.Type == Utility:
-		problem = cmp.Or(faultIn(t.Text, t.number()), "gives "+rounded(t.number()))
+		source, problem = t.faultAt(t.number())
+		problem = cmp.Or(problem, "gives "+rounded(t.number()))
 	case t.Distribution != "":
 		var l law
 		if l, problem = t.law(&t.setting); problem == "" {
@@ -258,7 +260,7 @@ func (t *tabulation) fault(row int, given string) *Error {
 		if kind, name := nanKindOf(x); kind == aName {
 			result = Quote(t.stateNames[name])
 		}
-		if problem = faultIn(t.Text, x); problem == "" {
+		if source, problem = t.faultAt(x); problem == "" {
 			problem, advice = "gives "+result+", which is none of the node's states,", " Widen its range, or hold the result within it with min, max or round."
 			if n.Range == nil {
 				advice = Offer(strings.Trim(result, `"`), n.States)
@@ -268,5 +270,5 @@ func (t *tabulation) fault(row int, given string) *Error {
 	if given == "" {
 		problem = strings.TrimSuffix(problem, ",")
 	}
-	return t.failure(InvalidModel, problem+given+t.circumstances(&t.setting, t.terms...), advice)
+	return source.failure(InvalidModel, problem+given+t.circumstances(&t.setting, t.terms...), advice)
 }

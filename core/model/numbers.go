@@ -22,6 +22,9 @@ type Formula struct {
 	Arguments    []string
 	// ByMoments says that those are the mean and the standard deviation.
 	ByMoments bool
+
+	// guard is set once the conditions of its node and its parents are written in.
+	guard *guard
 }
 
 // NumberName is the name of the state that is a number, as JavaScript prints it.

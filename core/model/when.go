@@ -1,9 +1,6 @@
 package model
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Absent is the state of a node where it does not happen, unless it names one as its Otherwise.
 const Absent = "absent"
@@ -259,7 +256,7 @@ func (e *expansion) rewrite(s *sheet, when *formula, own, all []input) (*First, 
 		if !covers(all, when.listed) {
 			return nil, when.failure(InvalidModel, "names a node that step 0 lacks", ` Give "first" as a table.`)
 		}
-		return &First{Formula: &Formula{Text: e.guarded(n, f.Text, own)}}, e.checkAsWritten(s, all)
+		return &First{Formula: &Formula{Text: f.Text, guard: e.guardOf(s, own)}}, nil
 	}
 	if err := s.checkSize(); err != nil {
 		return nil, err
@@ -298,46 +295,4 @@ func (e *expansion) rewrite(s *sheet, when *formula, own, all []input) (*First, 
 		}
 		at += width
 	})
-}
-
-// checkAsWritten parses a formula before it is guarded, so that an error quotes the text that was given.
-func (e *expansion) checkAsWritten(s *sheet, all []input) *Error {
-	if !s.isFirst && e.Nodes[s.node].Formula != s.writtenFormula() {
-		return nil // The first step has the usual formula, which has been checked.
-	}
-	_, err := e.parseFormula(s.node, s.isFirst, nodesOf(all))
-	return err
-}
-
-// guarded is a node's formula where it happens, and its other state elsewhere.
-func (e *expansion) guarded(n *Node, text string, own []input) string {
-	quoted := func(state string) string {
-		if strings.Contains(state, "'") {
-			return `"` + state + `"`
-		}
-		return "'" + state + "'"
-	}
-	var tests []string
-	for _, in := range own {
-		if parent := &e.Nodes[in.node]; n.Type != Decision && e.canBeAbsent(in.node) {
-			tests = append(tests, e.reference(parent.Name, in.isPrevious)+" != "+quoted(parent.States[len(parent.States)-1]))
-		}
-	}
-	if n.When != "" {
-		tests = append(tests, "("+n.When+")")
-	}
-	if tests == nil && (n.Type != Decision || n.condition == nil) {
-		return text
-	}
-	otherwise := "0"
-	if n.Type != Utility {
-		otherwise = quoted(n.States[n.condition.otherwise])
-	}
-	if n.Type == Decision && n.condition.isAbsent {
-		text = e.reference(n.Name, false) + " != " + otherwise + " and (" + text + ")"
-	}
-	if n.Type == Decision {
-		otherwise = e.reference(n.Name, false) + " == " + otherwise
-	}
-	return "if(" + strings.Join(tests, " and ") + ", " + text + ", " + otherwise + ")"
 }

@@ -333,3 +333,54 @@ test("a long process rolls back where a chance without parents both pays and mov
   );
   assertClose(tree.value, steps / 2 + 0.5);
 });
+
+/** @param {object} fields */
+const sized = (fields) => ({
+  nodes: [
+    { name: "Go", type: "decision", states: ["no", "yes"] },
+    { name: "Size", type: "chance", range: [0, 2], when: "Go == 'yes'", table: [0.2, 0.3, 0.5] },
+    { name: "Gain", type: "utility", parents: ["Size"], formula: "Size", ...fields },
+  ],
+});
+
+test("a fault that only a run meets is quoted as it was written", async () => {
+  const decision = { type: "decision", range: [0, 1], formula: undefined, when: "Go == 'yes'", parents: ["Size", "Go"] };
+  for (const [fields, field] of [
+    [{ formula: "1 / Size" }, "formula"],
+    [{ formula: "1 / Size", when: "Size < 2" }, "formula"],
+    [{ type: "chance", range: [0, 2], formula: "2 / Size" }, "formula"],
+    [{ ...decision, allowed: "1 / Size > Gain" }, "allowed"],
+  ]) {
+    const message = new RegExp(`^Gain: the formula divides by zero at column 3 of "${fields[field]}".*\\.${field}\\)`);
+    await assert.rejects(solve(sized(fields)), { message });
+  }
+});
+
+test("a fault in a condition that reads the step before is laid to the condition", async () => {
+  const nodes = [
+    { name: "Size", type: "chance", repeats: true, range: [0, 1], table: [0.5, 0.5] },
+    { name: "Gain", type: "utility", repeats: true, first: false, when: "1 / previous.Size > 0", formula: "2" },
+  ];
+  const message = /^Gain: the condition divides by zero at column 3 of "1 \/ previous.Size > 0".*\.when\)/;
+  await assert.rejects(solve({ steps: 3, nodes }), { message });
+});
+
+test("the state of a node that does not happen may have any name", async () => {
+  const otherwise = `it's "off"`;
+  const model = sized({ parents: ["Lamp"], formula: undefined, table: [1, 5] });
+  model.nodes.push({
+    name: "Lamp",
+    type: "chance",
+    states: ["on", otherwise],
+    when: "Go == 'yes'",
+    otherwise,
+    formula: "'on'",
+  });
+  assertClose((await solve(model)).expectedUtility, 5);
+});
+
+test("an unknown name in a condition is not called a parent", async () => {
+  for (const when of ["Gone == 1", "[Go on] == 1", "previous.Go == 1"]) {
+    await assert.rejects(solve(sized({ when })), /Gain: the condition has .*, which is no chance node or decision/);
+  }
+});
