@@ -243,7 +243,9 @@ func (w *twins) dense(p float64) *model.Model {
 				}
 			}
 			link(n.previous, step-1)
-			link(n.parents, step)
+			if link(n.parents, step); n.kind == model.Decision && n.repeats && w.recall == model.Full && !slices.Contains(n.previous, n) {
+				link([]*sketch{n}, step-1)
+			}
 			if n.repeats {
 				if node.Name = fmt.Sprint(n.name, "_", step); step == 0 {
 					row = n.first

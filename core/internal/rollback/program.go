@@ -19,6 +19,8 @@ type program struct {
 	slots map[factor.Var]int
 	given factor.Scope
 	width int
+	// rests has what follows each step at which a branch has been cut.
+	rests map[int]*program
 }
 
 // A step draws a variable, forks on one that has been drawn, or pays a utility.
@@ -47,6 +49,10 @@ const (
 	decide
 	show
 	pay
+	// accrue notes a utility in each run, to be paid where the branch is cut. Its variables can then be let go.
+	accrue
+	// stop ends the forks of a program that has only the first few.
+	stop
 )
 
 // An index finds a row of a table from the slots of a run.
@@ -124,10 +130,10 @@ func (j *Job) weighted() (utilities []*factor.Table) {
 	return utilities
 }
 
-// whole draws a variable just before it is needed, and pays a utility at the first fork that settles it.
-func (j *Job) whole() *program {
-	d, utilities := j.Diagram, j.weighted()
-	order, seen := j.forks(utilities)
+// upTo has the first few forks. It draws a variable just before it is needed, and pays a utility at the first fork that settles it.
+// A utility that none of those settles accrues as time passes.
+func (j *Job) upTo(forks int) *program {
+	d, utilities, order := j.Diagram, j.utilities, j.order
 	// settled counts the forks after which a variable is known.
 	settled := map[factor.Var]int{}
 	latest := func(scope factor.Scope) (at int) {
@@ -144,57 +150,98 @@ func (j *Job) whole() *program {
 			settled[n.Var] = latest(n.Parents)
 		}
 	}
-	due := make([][]*factor.Table, len(order)+1)
+	// decided counts, by node, the forks up to the last decision that it depends on.
+	decided := j.timesBy(func(n *diagram.Node, latest int) int {
+		if n.IsDecision() {
+			return max(latest, settled[n.Var])
+		}
+		return latest
+	})
+	due := make([][]step, len(order)+1)
 	for _, u := range utilities {
-		due[latest(u.Scope)] = append(due[latest(u.Scope)], u)
+		due[latest(u.Scope)] = append(due[latest(u.Scope)], step{kind: pay, table: u.Values, rows: index{scope: u.Scope}})
 	}
-	p := &program{isDrawn: map[factor.Var]bool{}}
-	for k, owed := range due {
+	p, later := &program{isDrawn: map[factor.Var]bool{}}, slices.Concat(due[forks+1:]...)
+	for k, owed := range due[:forks+1] {
 		if k > 0 {
-			if j.need(p, order[k-1:k]); !d.Node(order[k-1]).IsDecision() {
-				p.steps = append(p.steps, step{kind: show, v: order[k-1], isUnseen: k > seen})
+			var past []step
+			next := order[k-1 : k]
+			later = slices.DeleteFunc(later, func(s step) bool {
+				isPast := j.timeOf(s) < j.times[d.At(next[0])] && d.Latest(s.rows.scope, decided) < k
+				if isPast {
+					past = append(past, s)
+				}
+				return isPast
+			})
+			j.addInTime(p, accrue, past, next)
+			if j.need(p, next); !d.Node(next[0]).IsDecision() {
+				p.steps = append(p.steps, step{kind: show, v: next[0], isUnseen: k > j.seen})
 			}
 		}
-		for _, u := range owed {
-			j.need(p, u.Scope)
-			p.steps = append(p.steps, step{kind: pay, table: u.Values, rows: index{scope: u.Scope}})
+		for _, s := range owed {
+			j.need(p, s.rows.scope)
+			p.steps = append(p.steps, s)
 		}
+	}
+	if forks < len(order) {
+		// No walk takes the steps after this one. They say what is still owed, and so what a run must hold.
+		p.steps = append(p.steps, step{kind: stop})
+		j.addInTime(p, pay, later, nil)
 	}
 	p.allocate()
 	return p
 }
 
-// rest is what a program does from a step on, with no forks. Each utility is paid as early as it can be, so that few variables are held.
+// rest is what a program does from a step on, with no forks.
 func (j *Job) rest(of *program, at int) *program {
 	p := &program{isDrawn: map[factor.Var]bool{}}
 	for _, s := range of.steps[:at] {
 		p.isDrawn[s.v] = true
 	}
-	owed := slices.DeleteFunc(slices.Clone(of.steps[at:]), func(s step) bool { return s.kind != pay })
+	j.addInTime(p, pay, slices.DeleteFunc(slices.Clone(of.steps[at:]), func(s step) bool { return s.kind != pay && s.kind != accrue }), nil)
+	p.allocate()
+	return p
+}
+
+// timesBy is Diagram.Times, where a decision also waits for what its allowed actions depend on. Its policy need not read that.
+func (j *Job) timesBy(timeOf func(n *diagram.Node, latest int) int) []int {
+	nodes := slices.Clone(j.Diagram.Nodes)
+	for i, n := range nodes {
+		if allowed := j.Allowed(n.Var); allowed != nil && n.IsDecision() {
+			nodes[i].Parents = n.Parents.Union(allowed.Scope.Without(n.Var))
+		}
+	}
+	return diagram.New(nodes, nil).Times(timeOf)
+}
+
+func (j *Job) timeOf(s step) int { return j.Diagram.Latest(s.rows.scope, j.times) }
+
+// addInTime adds some utilities, each as early as it can be, so that few variables are held. Next has the variables that are drawn after them.
+func (j *Job) addInTime(p *program, kind kind, owed []step, next factor.Scope) {
+	if len(owed) == 0 {
+		return
+	}
 	last := func(s step) (place int) {
 		for _, v := range s.rows.scope {
 			place = max(place, j.Diagram.At(v))
 		}
 		return place
 	}
-	timeOf := func(s step) int { return j.Diagram.Latest(s.rows.scope, j.times) }
-	lean.Sort(owed, func(a, b step) int { return cmp.Or(timeOf(a)-timeOf(b), last(a)-last(b)) })
-	var read factor.Scope
+	lean.Sort(owed, func(a, b step) int { return cmp.Or(j.timeOf(a)-j.timeOf(b), last(a)-last(b)) })
+	read := slices.Clone(next)
 	for _, s := range owed {
 		read = append(read, s.rows.scope...)
 	}
 	all := &program{isDrawn: maps.Clone(p.isDrawn)}
 	j.need(all, read)
 	for _, s := range owed {
-		// What later utilities need of the earlier times is drawn now, which lets its parents go.
-		for ; len(all.steps) > 0 && j.times[j.Diagram.At(all.steps[0].v)] < timeOf(s); all.steps = all.steps[1:] {
+		// What is needed later of the earlier times is drawn now, which lets its parents go.
+		for ; len(all.steps) > 0 && j.times[j.Diagram.At(all.steps[0].v)] < j.timeOf(s); all.steps = all.steps[1:] {
 			j.need(p, factor.Scope{all.steps[0].v})
 		}
 		j.need(p, s.rows.scope)
-		p.steps = append(p.steps, step{kind: pay, table: s.table, rows: index{scope: s.rows.scope}})
+		p.steps = append(p.steps, step{kind: kind, table: s.table, rows: index{scope: s.rows.scope}})
 	}
-	p.allocate()
-	return p
 }
 
 // need adds the steps that draw some variables and their ancestors, where those are not drawn yet.
@@ -231,7 +278,7 @@ func (j *Job) drawing(n *diagram.Node) step {
 // allocate gives each variable a slot from its draw to its last use.
 func (p *program) allocate() {
 	uses := func(s *step) factor.Scope {
-		if s.kind == pay {
+		if s.kind >= pay {
 			return s.rows.scope
 		}
 		return slices.Concat(s.rows.scope, s.choice.scope, factor.Scope{s.v})
@@ -267,5 +314,5 @@ func (p *program) allocate() {
 		}
 		spare = append(spare, s.frees...)
 	}
-	p.slots, p.width = slots, max(width, 1)
+	p.slots, p.width, p.rests = slots, max(width, 1), map[int]*program{}
 }

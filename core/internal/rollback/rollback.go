@@ -11,6 +11,7 @@ import (
 
 	"limid/core/internal/budget"
 	"limid/core/internal/diagram"
+	"limid/core/internal/factor"
 	"limid/core/internal/plan"
 	"limid/core/model"
 	"limid/core/query"
@@ -26,6 +27,10 @@ type Job struct {
 
 	// times has, by node, the latest of the model's steps that it depends on. The diagram's own order has the roots of all steps first.
 	times []int
+	// order has the variables of the tree, of which the first seen come up to the last decision.
+	order     factor.Scope
+	seen      int
+	utilities []*factor.Table
 }
 
 // The reasons for which there is no tree.
@@ -35,12 +40,19 @@ var (
 	ErrStopped = errors.New("stopped")
 )
 
+// errTooFewForks says that a walk has come to the stop of its program.
+var errTooFewForks = errors.New("too few forks")
+
+// planningWork is that of one step of a program.
+const planningWork = 2000
+
 type walk struct {
 	*Job
 	budget *budget.Budget
 	*program
-	// rests has what follows each step at which a branch has been cut.
-	rests map[int]*program
+	// whole is the program with every fork. mostRuns, unless it is 0, limits a distribution to less than the memory does.
+	whole    *program
+	mostRuns int
 	// room is how many more branches there may be. isDry leaves the cut ones without values, and isCut says that there is one.
 	room         int
 	isDry, isCut bool
@@ -49,13 +61,15 @@ type walk struct {
 // Run gives the tree, and whether it is whole.
 func Run(j Job, b *budget.Budget) (root *model.Branch, isWhole bool, err error) {
 	const smallTree = 1000
-	j.times = j.Diagram.Times(func(n *diagram.Node, latest int) int {
+	j.times = j.timesBy(func(n *diagram.Node, latest int) int {
 		if int(n.ID) >= len(j.Nodes) {
 			return latest
 		}
 		return max(latest, int(j.Origin(int(n.ID)).Step))
 	})
-	w := &walk{Job: &j, budget: b, program: j.whole(), rests: map[int]*program{}}
+	j.utilities = j.weighted()
+	j.order, j.seen = j.forks(j.utilities)
+	w := &walk{Job: &j, budget: b, whole: j.upTo(len(j.order))}
 	depth := j.Depth
 	if depth == 0 {
 		w.budget = b.Share(0.25)
@@ -75,10 +89,33 @@ func Run(j Job, b *budget.Budget) (root *model.Branch, isWhole bool, err error) 
 	return root, !w.isCut, err
 }
 
+// tree first follows the whole program. That holds each variable until its fork, which is too much where many are drawn before
+// the depth cuts. It then looks for a program with just the forks that the depth reaches.
 func (w *walk) tree(depth, room int, isDry bool) (*model.Branch, error) {
+	const fewRuns = 1 << 10
+	w.program, w.mostRuns = w.whole, fewRuns
+	root, err := w.follow(depth, room, isDry)
+	if w.mostRuns = 0; !errors.Is(err, ErrTooWide) {
+		return root, err
+	}
+	// Beyond the last decision, each fork too many is one more variable to hold.
+	for forks := depth + 1; forks < len(w.order); forks = max(min(2*forks, w.seen), forks+depth+1) {
+		w.program = w.upTo(forks)
+		w.budget.Spend(int64(planningWork * len(w.steps)))
+		if root, err = w.follow(depth, room, true); err == nil && !isDry {
+			return w.follow(depth, room, false)
+		} else if !errors.Is(err, errTooFewForks) {
+			return root, err
+		}
+	}
+	w.program = w.whole
+	return w.follow(depth, room, isDry)
+}
+
+func (w *walk) follow(depth, room int, isDry bool) (*model.Branch, error) {
 	root := &model.Branch{}
 	w.room, w.isDry, w.isCut = room, isDry, false
-	return root, w.grow(root, &runs{w.width, make([]int32, w.width), []float64{1}}, 0, 0, depth)
+	return root, w.grow(root, &runs{w.width, make([]int32, w.width), []float64{1}, []float64{0}}, 0, 0, depth)
 }
 
 // advance takes a step without a fork, and gives what it pays on average.
@@ -103,6 +140,12 @@ func (w *walk) advance(s *step, r *runs) (pays float64, err error) {
 			pays += float64(weight * (s.table[s.rows.of(r.at(k))] - first))
 		}
 		pays = add(pays, first)
+	case accrue:
+		for k := range r.weights {
+			r.accrued[k] += s.table[s.rows.of(r.at(k))]
+		}
+	case stop:
+		return 0, errTooFewForks
 	}
 	r.forget(s.frees)
 	return pays, nil
@@ -139,6 +182,8 @@ func (w *walk) grow(b *model.Branch, r *runs, at int, paid float64, depth int) e
 		own, err := w.advance(&w.steps[at], r)
 		if pays = add(pays, own); err != nil {
 			return err
+		} else if w.mostRuns > 0 && len(r.weights) > w.mostRuns {
+			return ErrTooWide
 		}
 	}
 	b.Cut = at < len(w.steps) && depth == 0
@@ -166,13 +211,15 @@ func (w *walk) grow(b *model.Branch, r *runs, at int, paid float64, depth int) e
 
 // expected is what some runs are still paid from a step on.
 func (w *walk) expected(r *runs, at int) (pays float64, err error) {
-	const planningWork = 2000
 	if w.rests[at] == nil {
 		w.rests[at] = w.rest(w.program, at)
 		w.budget.Spend(int64(planningWork * len(w.steps)))
 	}
 	p := w.rests[at]
-	own := &runs{p.width, make([]int32, p.width*len(r.weights)), r.weights}
+	own := &runs{p.width, make([]int32, p.width*len(r.weights)), r.weights, r.accrued}
+	for k, weight := range r.weights {
+		pays += float64(weight * r.accrued[k])
+	}
 	for slot, v := range p.given {
 		for k, from := 0, w.slots[v]; k < len(r.weights); k++ {
 			own.at(k)[slot] = r.at(k)[from]

@@ -10,11 +10,15 @@ type runs struct {
 	width   int
 	states  []int32
 	weights []float64
+	// accrued has the mean of the utilities that each run has met, and that no branch has paid.
+	accrued []float64
 }
 
 func (r *runs) at(k int) []int32 { return r.states[k*r.width:][:r.width] }
 
-func (r *runs) clone() *runs { return &runs{r.width, slices.Clone(r.states), slices.Clone(r.weights)} }
+func (r *runs) clone() *runs {
+	return &runs{r.width, slices.Clone(r.states), slices.Clone(r.weights), slices.Clone(r.accrued)}
+}
 
 // draw splits each run by the states that a chance node can take. It gives up once there are more than some.
 func (r *runs) draw(s *step, most int) bool {
@@ -31,6 +35,7 @@ func (r *runs) draw(s *step, most int) bool {
 			own, state := k, int32(entry-from)
 			if !isFirst {
 				own, r.states, r.weights = len(r.weights), append(r.states, r.at(k)...), append(r.weights, 0)
+				r.accrued = append(r.accrued, r.accrued[k])
 			}
 			if s.sparse != nil {
 				state = s.sparse.States[entry]
@@ -61,14 +66,16 @@ func (r *runs) forget(slots []int) {
 			key = binary.AppendUvarint(key, uint64(state))
 		}
 		if like, met := kept[string(key)]; met {
-			r.weights[like] += weight
+			if r.weights[like] += weight; weight > 0 {
+				r.accrued[like] += float64(weight / r.weights[like] * (r.accrued[k] - r.accrued[like]))
+			}
 			continue
 		}
 		copy(r.at(len(kept)), r.at(k))
-		r.weights[len(kept)] = weight
+		r.weights[len(kept)], r.accrued[len(kept)] = weight, r.accrued[k]
 		kept[string(key)] = len(kept)
 	}
-	r.states, r.weights = r.states[:len(kept)*r.width], r.weights[:len(kept)]
+	r.states, r.weights, r.accrued = r.states[:len(kept)*r.width], r.weights[:len(kept)], r.accrued[:len(kept)]
 }
 
 // split conditions on each state of a slot. It gives their probabilities, and nil for one that cannot occur.
@@ -83,7 +90,7 @@ func (r *runs) split(slot, size int) (parts []*runs, chances []float64) {
 			parts[state] = &runs{width: r.width}
 		}
 		part := parts[state]
-		part.states, part.weights = append(part.states, r.at(k)...), append(part.weights, weight)
+		part.states, part.weights, part.accrued = append(part.states, r.at(k)...), append(part.weights, weight), append(part.accrued, r.accrued[k])
 		chances[state], total = chances[state]+weight, total+weight
 	}
 	for state, part := range parts {
