@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"limid/core/internal/diagram"
-	"limid/internal/lean"
 )
 
 // Recall passes along arcs, and a decision of an earlier step is earlier whether or not its author drew a path from it.
@@ -13,77 +12,34 @@ import (
 // A timeline finds those arcs in a written model.
 type timeline struct {
 	*Checked
-	// groups joins the decisions that share a resource, and problems all that arcs or resources connect.
+	// groups joins the decisions that share a resource, and problems the nodes that may bear on each other.
 	groups, problems diagram.Sets
-	// members has the decisions of each group, by its root.
-	members map[int][]int
-}
-
-// missingArcs lists, for each written decision, the repeating ones whose step before it needs an arc from.
-// For a decision that follows the steps, that is their last step.
-func (c *Checked) missingArcs() (map[int][]int, *Error) {
-	if c.Steps == 0 || c.Recall == Limited {
-		return nil, nil
-	}
-	t := c.newTimeline()
-	type owner struct {
-		problem int
-		agent   string
-	}
-	ownerOf := func(i int) owner { return owner{t.problems.Root(i), c.Nodes[i].Agent} }
-	repeating, constants := map[owner][]int{}, []int{}
-	for i := range c.Nodes {
-		if c.Nodes[i].Repeats {
-			constants = append(constants, slices.DeleteFunc(slices.Clone(c.Parents[i]), func(p int) bool { return c.Nodes[p].Repeats })...)
-		}
-		if c.Nodes[i].Repeats && c.Nodes[i].Type == Decision {
-			repeating[ownerOf(i)] = append(repeating[ownerOf(i)], i)
-		}
-	}
-	if _, last := t.ancestors(constants, false); last != nil {
-		return nil, nil // Some nodes repeat only after others have ended, so the steps are no order of time.
-	}
-	missing, isDone, arcs := map[int][]int{}, map[int]bool{}, 0
-	for i := range c.Nodes {
-		// A shared policy reads only its parents.
-		if n := &c.Nodes[i]; n.Type != Decision || n.Policy != "" || isDone[i] {
-			continue
-		}
-		// The members of a group pool what they recall, so a path to one of them is enough.
-		own := slices.DeleteFunc(slices.Clone(t.members[t.groups.Root(i)]), func(m int) bool { return c.Nodes[m].Agent != c.Nodes[i].Agent })
-		for _, m := range own {
-			isDone[m] = true
-		}
-		_, before := t.ancestors(own, false)
-		if before == nil && !c.Nodes[i].Repeats {
-			continue
-		}
-		atFirst, _ := t.ancestors(before, true)
-		later, _ := t.ancestors(before, false)
-		for _, e := range repeating[ownerOf(i)] {
-			if later[e] && (atFirst[e] || c.Nodes[e].startsLate()) {
-				continue
-			}
-			to := i
-			if t.groups.Root(e) == t.groups.Root(i) && c.Nodes[e].Policy == "" {
-				to = e
-			}
-			if missing[to], arcs = append(missing[to], e), arcs+c.span; arcs > MaxArcs {
-				problem := lean.Sprintf("For its decisions to recall each other's steps, the model needs more than %d arcs, which is the limit", MaxArcs)
-				return nil, errorAt(TooLarge, "", "recall", problem, ` Give each its own "agent", or set "recall" to "limited".`)
-			}
-		}
-	}
-	return missing, nil
+	// members has the decisions of each group, and repeating those of each problem that repeat. Both are by root.
+	members, repeating [][]int
+	// walks counts the calls of walk, and metIn has the last of them that met each node.
+	walks int
+	metIn []int
 }
 
 func (c *Checked) newTimeline() *timeline {
 	size := len(c.Nodes) + len(c.supplies)
-	t := &timeline{c, diagram.NewSets(size), diagram.NewSets(size), map[int][]int{}}
-	// Lowering may split a utility, and differently in each form of the model.
+	t := &timeline{c, diagram.NewSets(size), diagram.NewSets(size), make([][]int, size), make([][]int, size), 0, make([]int, size)}
+	decisions, seers := 0, make([]int, size)
+	for i := range c.Nodes {
+		if n := &c.Nodes[i]; n.Type == Decision {
+			decisions++
+			for _, p := range c.Parents[i][len(n.Previous):] {
+				seers[p]++
+			}
+		}
+	}
+	// Lowering may split a utility, and differently in each form of the model. So these are the parents that the user wrote.
 	for i := range c.Source.Nodes {
 		for _, name := range slices.Concat(c.Source.Nodes[i].Previous, c.Source.Nodes[i].Parents) {
-			t.problems.Join(i, c.Index[name])
+			// A cause that all see and nothing else moves, such as the weather, gives no decision a reason to watch another.
+			if p := c.Index[name]; seers[p] < decisions || len(c.Source.Nodes[p].Parents) > 0 || slices.ContainsFunc(c.Source.Nodes[p].Previous, func(own string) bool { return own != name }) {
+				t.problems.Join(i, p)
+			}
 		}
 		for _, d := range c.demandsOf(i) {
 			t.groups.Join(i, len(c.Nodes)+d.resource)
@@ -91,31 +47,32 @@ func (c *Checked) newTimeline() *timeline {
 		}
 	}
 	for i := range c.Nodes {
-		if c.Nodes[i].Type == Decision {
-			t.members[t.groups.Root(i)] = append(t.members[t.groups.Root(i)], i)
+		if group, problem := t.groups.Root(i), t.problems.Root(i); c.Nodes[i].Type == Decision {
+			if t.members[group] = append(t.members[group], i); c.Nodes[i].Repeats {
+				t.repeating[problem] = append(t.repeating[problem], i)
+			}
 		}
 	}
 	return t
 }
 
-// ancestors marks some nodes and their ancestors in the same step, and lists the parents that those have in the step before.
-func (t *timeline) ancestors(nodes []int, isFirst bool) (isMet map[int]bool, before []int) {
-	isMet = map[int]bool{}
-	for open := slices.Clone(nodes); len(open) > 0; open = open[1:] {
+// walk meets some nodes and their ancestors in the same step, and lists the parents that those have in the step before.
+// For a node that does not repeat, that is the last step.
+func (t *timeline) walk(nodes []int, isFirst bool) (before []int) {
+	t.walks++
+	for open := slices.Clip(nodes); len(open) > 0; open = open[1:] {
 		i := open[0]
-		if isMet[i] {
-			continue
-		}
-		isMet[i] = true
 		n, parents, previous := &t.Nodes[i], t.Parents[i], len(t.Nodes[i].Previous)
-		if isFirst && n.startsLate() {
+		if t.metIn[i] == t.walks {
+			continue
+		} else if t.metIn[i] = t.walks; isFirst && n.startsLate() {
 			continue
 		} else if isFirst {
 			parents, previous = t.firstParents(i), 0
 		}
-		if root := t.groups.Root(i); !n.Repeats && root != i && !isMet[root] {
+		if root := t.groups.Root(i); !n.Repeats && t.metIn[root] != t.walks {
 			// What one member follows, all do.
-			open, isMet[root] = append(open, t.members[root]...), true
+			open, t.metIn[root] = append(open, t.members[root]...), t.walks
 		}
 		for k, p := range parents {
 			if k < previous || !n.Repeats && t.Nodes[p].Repeats {
@@ -125,25 +82,83 @@ func (t *timeline) ancestors(nodes []int, isFirst bool) (isMet map[int]bool, bef
 			}
 		}
 	}
-	return isMet, before
+	return before
+}
+
+// isInOrder reports whether the steps are an order of time. They are not where some nodes repeat only after others have ended.
+func (t *timeline) isInOrder() bool {
+	var constants []int
+	for i := range t.Nodes {
+		for _, p := range t.Parents[i] {
+			if t.Nodes[i].Repeats && !t.Nodes[p].Repeats {
+				constants = append(constants, p)
+			}
+		}
+	}
+	return t.walk(constants, false) == nil
+}
+
+// unlinked lists the repeating decisions of its agent from whose step before no path leads to a decision, or to some that pool what they recall.
+func (t *timeline) unlinked(decision int, pooled []int) (missing []int) {
+	before := t.walk(pooled, false)
+	if before == nil && !t.Nodes[decision].Repeats {
+		return nil
+	}
+	others := t.repeating[t.problems.Root(decision)]
+	isLinked := make([]bool, len(others))
+	t.walk(before, true)
+	for k, i := range others {
+		isLinked[k] = t.metIn[i] == t.walks || t.Nodes[i].startsLate()
+	}
+	t.walk(before, false)
+	for k, i := range others {
+		if t.Nodes[i].Agent == t.Nodes[decision].Agent && (!isLinked[k] || t.metIn[i] != t.walks) {
+			missing = append(missing, i)
+		}
+	}
+	return missing
 }
 
 // addEarlier names the arcs that an unrolled model lacks. Its nodes keep them, and so does any variant that is made of those.
 func (c *Checked) addEarlier() *Error {
-	missing, err := c.written.missingArcs()
-	for i, decisions := range missing {
-		for step, j := range c.copies[i] {
-			if !c.Written.Nodes[i].Repeats {
-				step = c.span
+	if c.Written.Steps == 0 || c.Recall == Limited {
+		return nil
+	}
+	t, arcs := c.written.newTimeline(), 0
+	if !t.isInOrder() {
+		return nil
+	}
+	isDone := make([]bool, len(t.Nodes))
+	for i := range t.Nodes {
+		// A shared policy reads only its parents.
+		if n := &t.Nodes[i]; n.Type != Decision || n.Policy != "" || isDone[i] {
+			continue
+		}
+		var pooled []int
+		for _, m := range t.members[t.groups.Root(i)] {
+			if t.Nodes[m].Agent == t.Nodes[i].Agent {
+				pooled, isDone[m] = append(pooled, m), true
 			}
-			for _, e := range decisions {
-				if step > 0 && c.copies[e][step-1] >= 0 {
-					c.Nodes[j].earlier = append(c.Nodes[j].earlier, c.Nodes[c.copies[e][step-1]].Name)
+		}
+		for _, from := range t.unlinked(i, pooled) {
+			to := i
+			if t.groups.Root(from) == t.groups.Root(i) && t.Nodes[from].Policy == "" {
+				to = from
+			}
+			if arcs += c.span; arcs > MaxArcs {
+				return errorAt(TooLarge, "", "recall", "The decisions need more than "+count(MaxArcs, "arc")+" to recall each other, which is the limit", ` Give each its own "agent".`)
+			}
+			for step, j := range c.copies[to] {
+				if !t.Nodes[to].Repeats {
+					step = c.span
+				}
+				if step > 0 && c.copies[from][step-1] >= 0 {
+					c.Nodes[j].earlier = append(c.Nodes[j].earlier, c.Nodes[c.copies[from][step-1]].Name)
 				}
 			}
 		}
 	}
-	return err
+	return nil
 }
 
 // Earlier lists the decisions of the step before that the i-th node sees under full recall, though no path leads from them.
