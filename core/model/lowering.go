@@ -170,10 +170,10 @@ func (l *lowering) over(f *formula, terms []*term) *formula {
 	for k, in := range f.listed {
 		isRead := func(t *term) bool { return t.has(func(t *term) bool { return t.op == opParent && int(t.index) == k }) }
 		if l.Nodes[f.node].Type == Chance && !slices.ContainsFunc(f.terms, isRead) {
-			piece.inputs = slices.Insert(piece.inputs, len(piece.inputs)*int(truth(!in.isPrevious)), in)
+			piece.inputs = lean.Insert(piece.inputs, len(piece.inputs)*int(truth(!in.isPrevious)), in)
 		}
 	}
-	if len(piece.inputs) == len(f.listed) && covers(f.listed, piece.inputs) {
+	if len(piece.inputs) == len(f.listed) && lean.Covers(f.listed, piece.inputs) {
 		piece.inputs = f.listed
 	}
 	for _, t := range terms {
@@ -184,10 +184,6 @@ func (l *lowering) over(f *formula, terms []*term) *formula {
 
 func (l *lowering) local(t *term, inputs []input) *term {
 	return t.reading(func(k int32) int32 { return int32(slices.Index(inputs, l.reads[k])) })
-}
-
-func covers(all, some []input) bool {
-	return !slices.ContainsFunc(some, func(in input) bool { return !slices.Contains(all, in) })
 }
 
 // narrowed is a formula over its parts, if that is the smaller. Written in full, a part takes an entry for each of its values.
@@ -228,7 +224,7 @@ func (l *lowering) split(f *formula, t *term) (pieces []*formula) {
 	}
 	lean.Sort(addends, func(a, b group) int { return len(b.inputs) - len(a.inputs) })
 	for _, a := range addends {
-		if k := slices.IndexFunc(groups, func(g group) bool { return covers(g.inputs, a.inputs) }); k >= 0 {
+		if k := slices.IndexFunc(groups, func(g group) bool { return lean.Covers(g.inputs, a.inputs) }); k >= 0 {
 			groups[k].sum = addend{term: a.sum}.after(groups[k].sum)
 		} else {
 			groups = append(groups, a)

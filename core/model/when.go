@@ -1,6 +1,10 @@
 package model
 
-import "slices"
+import (
+	"slices"
+
+	"limid/internal/lean"
+)
 
 // Absent is the state of a node where it does not happen, unless it names one as its Otherwise.
 const Absent = "absent"
@@ -177,7 +181,7 @@ func (e *expansion) expand(i int) *Error {
 		if name := e.Nodes[in.node].Name; slices.Contains(all, in) {
 			continue
 		} else if in.isPrevious {
-			all, n.Previous = slices.Insert(all, len(n.Previous), in), append(slices.Clip(n.Previous), name)
+			all, n.Previous = lean.Insert(all, len(n.Previous), in), append(slices.Clip(n.Previous), name)
 		} else {
 			all, n.Parents, n.condition.added = append(all, in), append(slices.Clip(n.Parents), name), append(n.condition.added, name)
 		}
@@ -253,7 +257,7 @@ func (e *expansion) eachCase(when *formula, own, all []input, visit func(row int
 func (e *expansion) rewrite(s *sheet, when *formula, own, all []input) (*First, *Error) {
 	n := &e.Nodes[s.node]
 	if f := s.writtenFormula(); f != nil {
-		if !covers(all, when.listed) {
+		if !lean.Covers(all, when.listed) {
 			return nil, when.failure(InvalidModel, "names a node that step 0 lacks", ` Give "first" as a table.`)
 		}
 		return &First{Formula: &Formula{Text: f.Text, guard: e.guardOf(s, own)}}, nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"limid/core/internal/budget"
+	"limid/internal/lean"
 )
 
 // Cost is what some tables would take to compute.
@@ -148,7 +149,7 @@ func (s *slab) give(given stretch) {
 	for ; last < len(s.free) && s.free[last].start <= given.end; last++ {
 		given = stretch{min(given.start, s.free[last].start), max(given.end, s.free[last].end)}
 	}
-	s.free = slices.Replace(s.free, first, last, given)
+	s.free = lean.Replace(s.free, first, last, given)
 }
 
 // Sources yields the tables that the plan reads.

@@ -1,6 +1,10 @@
 package process
 
-import "slices"
+import (
+	"slices"
+
+	"limid/internal/lean"
+)
 
 // An orderer brings the nodes in, and cuts them into segments just before the first decision of each step.
 // A decision comes after all that it may see, and otherwise as early as it can.
@@ -50,7 +54,7 @@ func order(nodes []Node, span int) [][]int32 {
 			if nodes[i].IsDecision {
 				o.placeAncestors(i, func() {
 					o.placeReady(step, func(n *Node) bool {
-						return n.Size == 1 || n.isUtility() && !n.Waits && !covers(nodes[i].Observes, n.Parents)
+						return n.Size == 1 || n.isUtility() && !n.Waits && !lean.Covers(nodes[i].Observes, n.Parents)
 					})
 				})
 				cut()
@@ -70,10 +74,6 @@ func order(nodes []Node, span int) [][]int32 {
 		}
 	}
 	return o.segments
-}
-
-func covers(all, some []int32) bool {
-	return !slices.ContainsFunc(some, func(i int32) bool { return !slices.Contains(all, i) })
 }
 
 // needed marks the nodes that a utility, a finding or a choice depends on at some step.

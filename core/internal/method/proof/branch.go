@@ -241,7 +241,7 @@ func (l *level) rank(index int, values []float64, top float64) {
 		for at > 0 && r.losses[at-1] > top-value {
 			at--
 		}
-		r.actions, r.losses = slices.Insert(r.actions, at, int32(action)), slices.Insert(r.losses, at, top-value)
+		r.actions, r.losses = lean.Insert(r.actions, at, int32(action)), lean.Insert(r.losses, at, top-value)
 	}
 }
 

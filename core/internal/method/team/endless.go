@@ -7,6 +7,7 @@ import (
 
 	"limid/core/internal/budget"
 	"limid/core/internal/chain"
+	"limid/internal/lean"
 )
 
 // An Endless search finds strategies for a loop in which several agents act, or one forgets. It is an
@@ -244,7 +245,7 @@ func (e *Endless) repeat(l *lasso, from, turns int) {
 			tables[t] = own.clone()
 		}
 	}
-	l.layers, l.tables = slices.Insert(l.layers, from, slices.Clone(l.layers[from:][:turns])...), slices.Insert(l.tables, from, tables...)
+	l.layers, l.tables = lean.Insert(l.layers, from, slices.Clone(l.layers[from:][:turns])...), lean.Insert(l.tables, from, tables...)
 }
 
 // widen gives each agent that remembers one more memory at each turn: a copy of another, which takes some of the rows that led there.
