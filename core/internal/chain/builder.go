@@ -16,25 +16,11 @@ type builder struct {
 	layer  []*Stage
 	stages map[uint64]int32
 	states map[code]int32
-	// middles are the states in the middle of the step, with their numbers by their codes.
-	middles []middle
-	numbers map[code]int32
-	// reached and outcomes number the middle states and the outcomes of one action.
-	reached  map[int32]int32
-	outcomes map[uint64]int
-	scratch  []chance
-}
-
-// A middle state has the expected utility of the rest of its step, and the ways in which that can end.
-type middle struct {
-	utility float64
-	ends    []end
-}
-
-type end struct {
-	observed    uint64
-	next, state int32
-	p           float64
+	// The joiner has the states in the middle of the step. These have their numbers, and those of the observations, by their codes.
+	joiner
+	numbers      map[code]int32
+	observations map[uint64]int32
+	scratch      []chance
 }
 
 // newBuilder gives nil where too many variables are held at once.
@@ -43,7 +29,7 @@ func newBuilder(d *diagram.Diagram, steps []Step, public bool, b *budget.Budget)
 	if !b.Spend(1500*int64(len(d.Nodes)+len(d.Utilities))) || !fits {
 		return nil
 	}
-	l := &builder{programs: programs, stages: map[uint64]int32{}, states: map[code]int32{}, numbers: map[code]int32{}, reached: map[int32]int32{}, outcomes: map[uint64]int{}}
+	l := &builder{programs: programs, stages: map[uint64]int32{}, states: map[code]int32{}, numbers: map[code]int32{}, observations: map[uint64]int32{}}
 	l.Budget, l.layer = b, []*Stage{{codes: []code{0}}}
 	return l
 }
@@ -53,6 +39,8 @@ func (l *builder) start(step int) {
 	clear(l.stages)
 	clear(l.states)
 	clear(l.numbers)
+	clear(l.observations)
+	l.reached, l.outcomes = l.reached[:0], l.outcomes[:0]
 }
 
 // appendMoves adds the row of a state and an action, given as one code. It fails where the states are too many or the budget stops.
@@ -88,9 +76,16 @@ func (l *builder) addMiddle(from code) bool {
 			state = int32(next.States())
 			next.codes, l.states[whole] = append(next.codes, whole), state
 		}
-		ends[i] = end{l.observed.of(r.code), place, state, r.p}
+		observed := l.observed.of(r.code)
+		outcome, met := l.observations[observed]
+		if !met {
+			outcome = int32(len(l.outcomes))
+			l.outcomes, l.observations[observed] = append(l.outcomes, 0), outcome
+		}
+		ends[i] = end{int32(observed), outcome, place, state, r.p}
 	}
-	l.middles, l.numbers[from] = append(l.middles, middle{utility, ends}), int32(len(l.middles))
+	l.numbers[from] = int32(len(l.middles))
+	l.middles, l.reached = append(l.middles, &middle{utility, ends}), append(l.reached, 0)
 	l.Work += 300 + 100*int64(len(reached))
 	return reached != nil && len(l.states) <= mostStates && len(l.middles) <= 4*mostStates
 }

@@ -82,38 +82,19 @@ func New(d *diagram.Diagram, steps []Step, public bool, b *budget.Budget) (_ Cha
 
 // fill gives an action its matrices, over just the middle states that it reaches.
 func (l *builder) fill(a *Action, from *Stage, choice int) bool {
-	clear(l.reached)
-	clear(l.outcomes)
 	a.Rewards = make([]float64, from.States())
 	for state, c := range from.codes {
 		first, ok := len(a.Moves), false
 		if a.Moves, a.Rewards[state], ok = l.appendMoves(a.Moves, int32(state), c|l.choices[choice]); !ok {
 			return false
 		}
-		for i, move := range a.Moves[first:] {
-			if _, met := l.reached[move.To]; !met {
-				l.reached[move.To], a.Middle = int32(a.Middle), a.Middle+1
-				l.addOutcomes(a, l.reached[move.To], l.middles[move.To].ends)
-			}
-			a.Moves[first+i].To = l.reached[move.To]
-		}
+		ends := l.join(a, a.Moves[first:])
+		l.bytes, l.Work = l.bytes+2*entryBytes*float64(ends), l.Work+60*int64(ends)
 	}
+	l.finish()
 	l.bytes += float64(entryBytes*len(a.Moves) + 8*len(a.Rewards) + 64*len(a.Outcomes))
 	l.Work += 1500
 	return true
-}
-
-func (l *builder) addOutcomes(a *Action, middle int32, ends []end) {
-	for _, end := range ends {
-		o, met := l.outcomes[end.observed]
-		if !met {
-			o = len(a.Outcomes)
-			a.Outcomes, l.outcomes[end.observed] = append(a.Outcomes, Outcome{Observed: int32(end.observed), Next: end.next}), o
-		}
-		a.Outcomes[o].Entries = append(a.Outcomes[o].Entries, Entry{From: middle, To: end.state, P: end.p})
-	}
-	l.bytes += 2 * entryBytes * float64(len(ends))
-	l.Work += 60 * int64(len(ends))
 }
 
 // EntryWork is the cost of one entry in either direction.

@@ -14,12 +14,10 @@ type composer struct {
 	from, to *stretch
 	stages   []int32
 	cut      int
-	middles  []*middle
+	joiner
 	// now and next list some states of two links in a row, and places has one more than the place of each in next.
 	now, next []weighted
 	places    []int32
-	// reached has one more than the number of each middle state in the action in hand, and outcomes of each observation.
-	reached, outcomes []int32
 }
 
 type weighted struct {
@@ -78,7 +76,7 @@ func (c *composer) middleAt(state int32) *middle {
 		m := &middle{utility: c.through(c.from.links[c.cut:], 0)}
 		for _, w := range c.now {
 			if row := c.to.rows[w.state]; w.p > 0 {
-				m.ends = append(m.ends, end{uint64(row), c.stages[row], c.to.places[w.state], w.p})
+				m.ends = append(m.ends, end{int32(row), int32(row), c.stages[row], c.to.places[w.state], w.p})
 			}
 		}
 		c.middles[state], c.Work = m, c.Work+200
@@ -87,7 +85,6 @@ func (c *composer) middleAt(state int32) *middle {
 }
 
 func (c *composer) fill(stages []*Stage) bool {
-	var met []int32
 	for k, stage := range stages {
 		stage.Actions = make([]Action, len(stage.Allowed))
 		for slot := range stage.Actions {
@@ -102,40 +99,16 @@ func (c *composer) fill(stages []*Stage) bool {
 					}
 				}
 			}
-			met = met[:0]
-			for i, move := range a.Moves {
-				m := c.middleAt(move.To)
-				if c.reached[move.To] == 0 {
-					c.addEnds(a, m.ends)
-					a.Middle, met = a.Middle+1, append(met, move.To)
-					c.reached[move.To] = int32(a.Middle)
-				}
-				a.Moves[i].To = c.reached[move.To] - 1
-				a.Rewards[move.From] += float64(move.P * m.utility)
+			for _, move := range a.Moves {
+				a.Rewards[move.From] += float64(move.P * c.middleAt(move.To).utility)
 			}
-			for _, state := range met {
-				c.reached[state] = 0
-			}
-			for _, o := range a.Outcomes {
-				c.outcomes[o.Observed] = 0
-			}
-			a.Moves, c.Work = slices.Clip(a.Moves), c.Work+500+30*int64(len(a.Moves))
-			if c.bytes += float64(200 + 2*entryBytes*len(a.Moves) + 8*len(a.Rewards) + 64*len(a.Outcomes)); !c.Settle() || c.bytes > c.Budget.Room()/2 {
+			ends := c.join(a, a.Moves)
+			c.finish()
+			a.Moves, c.Work = slices.Clip(a.Moves), c.Work+500+30*int64(len(a.Moves))+20*int64(ends)
+			if c.bytes += float64(200 + 2*entryBytes*(len(a.Moves)+ends) + 8*len(a.Rewards) + 64*len(a.Outcomes)); !c.Settle() || c.bytes > c.Budget.Room()/2 {
 				return false
 			}
 		}
 	}
 	return true
-}
-
-func (c *composer) addEnds(a *Action, ends []end) {
-	for _, e := range ends {
-		if c.outcomes[e.observed] == 0 {
-			a.Outcomes = append(a.Outcomes, Outcome{Observed: int32(e.observed), Next: e.next})
-			c.outcomes[e.observed] = int32(len(a.Outcomes))
-		}
-		o := &a.Outcomes[c.outcomes[e.observed]-1]
-		o.Entries = append(o.Entries, Entry{From: int32(a.Middle), To: e.state, P: e.p})
-	}
-	c.bytes, c.Work = c.bytes+2*entryBytes*float64(len(ends)), c.Work+20*int64(len(ends))
 }
