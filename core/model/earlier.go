@@ -35,9 +35,10 @@ func (c *Checked) newTimeline() *timeline {
 	}
 	// Lowering may split a utility, and differently in each form of the model. So these are the parents that the user wrote.
 	for i := range c.Source.Nodes {
-		for _, name := range slices.Concat(c.Source.Nodes[i].Previous, c.Source.Nodes[i].Parents) {
+		for _, name := range append(slices.Clip(c.Source.Nodes[i].Previous), c.Source.Nodes[i].Parents...) {
 			// A cause that all see and nothing else moves, such as the weather, gives no decision a reason to watch another.
-			if p := c.Index[name]; seers[p] < decisions || len(c.Source.Nodes[p].Parents) > 0 || slices.ContainsFunc(c.Source.Nodes[p].Previous, func(own string) bool { return own != name }) {
+			p := c.Index[name]
+			if n := &c.Source.Nodes[p]; seers[p] < decisions || len(n.Parents) > 0 || len(n.Previous) > 1 || len(n.Previous) == 1 && n.Previous[0] != name {
 				t.problems.Join(i, p)
 			}
 		}
@@ -161,16 +162,17 @@ func (c *Checked) addEarlier() *Error {
 	return nil
 }
 
-// Earlier lists the decisions of the step before that the i-th node sees under full recall, though no path leads from them.
-func (c *Checked) Earlier(i int) (decisions []int) {
+// Before lists the i-th node's parents, and then the decisions of the step before that it sees under full recall, though no path leads from them.
+// It is not inlined, which keeps the download small.
+//
+//go:noinline
+func (c *Checked) Before(i int) []int {
+	before := slices.Clip(c.Parents[i])
 	for _, name := range c.Nodes[i].earlier {
-		decisions = append(decisions, c.Index[name])
+		before = append(before, c.Index[name])
 	}
-	return decisions
+	return before
 }
-
-// Before lists the i-th node's parents, and then Earlier.
-func (c *Checked) Before(i int) []int { return append(slices.Clip(c.Parents[i]), c.Earlier(i)...) }
 
 func (c *Checked) allBefore() [][]int {
 	all := make([][]int, len(c.Nodes))
@@ -180,7 +182,7 @@ func (c *Checked) allBefore() [][]int {
 	return all
 }
 
-// Unrolled is the model with Earlier among its parents, so that it means the same when it is written to a file.
+// Unrolled is the model with all that is Before a node as its parents, so that it means the same when it is written to a file.
 func (c *Checked) Unrolled() (*Model, error) {
 	m, cells := c.Model, 0
 	for i, n := range c.Nodes {
@@ -192,7 +194,7 @@ func (c *Checked) Unrolled() (*Model, error) {
 		}
 		// As the first parents they are the slowest, so the allowed actions just repeat.
 		rows := 1
-		for _, e := range c.Earlier(i) {
+		for _, e := range c.Before(i)[len(n.Parents):] {
 			rows = Times(rows, len(c.Nodes[e].States))
 		}
 		if cells += Times(rows, len(n.Allowed)); cells > MaxCells {

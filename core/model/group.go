@@ -11,7 +11,7 @@ import (
 type Group struct {
 	// Members are the decisions, and Sight all their parents. Both are indices into Nodes.
 	Members, Sight []int
-	// Follows has Sight, and what is Earlier than a member also where recall is left open.
+	// Follows has all that is Before a member. Sight has the earlier decisions among those only under full recall.
 	Follows []int
 	// Names are those of the resources as they were written, and Limits run parallel to them.
 	Names  []string

@@ -100,7 +100,7 @@ type Node struct {
 	// These are set by lowering.
 	formula  *formula
 	isHidden bool
-	// earlier has the arcs that recall needs in a model whose steps are written out. See Checked.Earlier.
+	// earlier has the arcs that recall needs in a model whose steps are written out. See Checked.Before.
 	earlier []string
 	// condition says where it happens, and isPath marks the path node of a tree. A decision that forbids has an "allowed" of its own.
 	condition       *condition

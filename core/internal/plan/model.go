@@ -176,7 +176,7 @@ func (m *Model) newRecall() *graph.Recall {
 	nodes := slices.Clone(m.Drawn.Nodes)
 	for _, v := range m.decisions {
 		n := &nodes[m.Drawn.At(v)]
-		n.Parents = n.Parents.Union(m.varsOf(m.Earlier(int(v.ID))))
+		n.Parents = n.Parents.Union(m.varsOf(m.Before(int(v.ID))))
 	}
 	return graph.FullRecall(diagram.New(nodes, nil))
 }
@@ -267,12 +267,13 @@ func (m *Model) draw() {
 				nodes = append(nodes, diagram.Chance(factor.Given(append(family, m.Var(i)), m.Tables[i])))
 			}
 		case model.Decision:
-			nodes = append(nodes, diagram.Node{Var: m.Var(i), Parents: family, Agent: agents[i], Policy: m.Policies[i]})
-			if earlier := m.Earlier(i); earlier != nil && m.Recall == model.Full {
-				nodes[len(nodes)-1].Parents = slices.Concat(family, m.varsOf(earlier))
-			} else if earlier != nil {
+			seen := family
+			if before := m.Before(i); len(before) > len(family) && m.Recall == model.Full {
+				seen = m.varsOf(before)
+			} else if len(before) > len(family) {
 				m.lacksEarlier = m.Recall == ""
 			}
+			nodes = append(nodes, diagram.Node{Var: m.Var(i), Parents: seen, Agent: agents[i], Policy: m.Policies[i]})
 			if n.Allowed != nil {
 				m.addAllowed(append(slices.Clip(family), m.Var(i)), n.Allowed, masks)
 			}
