@@ -113,11 +113,16 @@ func (t *timeline) unlinked(decision int, pooled []int) (missing []int) {
 	}
 	t.walk(before, false)
 	for k, i := range others {
-		if t.Nodes[i].Agent == t.Nodes[decision].Agent && (!isLinked[k] || t.metIn[i] != t.walks) {
+		if t.Nodes[i].Agent == t.Nodes[decision].Agent && (!isLinked[k] || t.metIn[i] != t.walks) && (t.Recall == Full || t.hasNews(i, decision)) {
 			missing = append(missing, i)
 		}
 	}
 	return missing
+}
+
+// hasNews reports whether a decision sees anything that one of the next step does not. Otherwise recall of it cannot matter, and need not be asked for.
+func (t *timeline) hasNews(earlier, later int) bool {
+	return slices.ContainsFunc(t.Parents[earlier], func(p int) bool { return t.Nodes[p].Repeats || !slices.Contains(t.Parents[later], p) })
 }
 
 // addEarlier names the arcs that an unrolled model lacks. Its nodes keep them, and so does any variant that is made of those.

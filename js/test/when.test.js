@@ -344,7 +344,13 @@ const sized = (fields) => ({
 });
 
 test("a fault that only a run meets is quoted as it was written", async () => {
-  const decision = { type: "decision", range: [0, 1], formula: undefined, when: "Go == 'yes'", parents: ["Size", "Go"] };
+  const decision = {
+    type: "decision",
+    range: [0, 1],
+    formula: undefined,
+    when: "Go == 'yes'",
+    parents: ["Size", "Go"],
+  };
   for (const [fields, field] of [
     [{ formula: "1 / Size" }, "formula"],
     [{ formula: "1 / Size", when: "Size < 2" }, "formula"],

@@ -76,7 +76,7 @@ func (c *composer) middleAt(state int32) *middle {
 		m := &middle{utility: c.through(c.from.links[c.cut:], 0)}
 		for _, w := range c.now {
 			if row := c.to.rows[w.state]; w.p > 0 {
-				m.ends = append(m.ends, end{int32(row), int32(row), c.stages[row], c.to.places[w.state], w.p})
+				m.ends = append(m.ends, end{row, row, c.stages[row], c.to.places[w.state], w.p})
 			}
 		}
 		c.middles[state], c.Work = m, c.Work+200
