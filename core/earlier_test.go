@@ -3,6 +3,7 @@ package core_test
 import (
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"limid/core"
@@ -128,5 +129,27 @@ func TestFullRecallHasEveryEarlierStep(t *testing.T) {
 	}
 	if compared < 30 {
 		t.Errorf("only %d models were compared", compared)
+	}
+}
+
+func TestPartsThatMeetOnlyInAPenaltyDoNotRecallEachOther(t *testing.T) {
+	var parts []string
+	for _, i := range "01" {
+		parts = append(parts, strings.ReplaceAll(`
+			{"name": "Worn#", "type": "chance", "repeats": true, "range": [0, 1], "first": [1, 0], "previous": ["Worn#", "Fix#"], "table": [0.8, 0.2, 1, 0, 0, 1, 0.9, 0.1]},
+			{"name": "Fix#", "type": "decision", "repeats": true, "range": [0, 1], "parents": ["Worn#"]},
+			{"name": "Gain#", "type": "utility", "repeats": true, "parents": ["Worn#", "Fix#"], "table": [3, 1, 0, -2]},`, "#", string(i)))
+	}
+	for _, penalty := range []string{
+		`{"name": "Fine", "type": "utility", "repeats": true, "parents": ["Fix0", "Fix1"], "table": [0, 0, 0, -9]}`,
+		`{"name": "Down", "type": "chance", "repeats": true, "range": [0, 1], "parents": ["Worn0", "Worn1"], "formula": "Worn0 * Worn1"},
+		{"name": "Fine", "type": "utility", "repeats": true, "parents": ["Down"], "table": [0, -9]}`,
+	} {
+		m := must(decoded(t, `{"steps": 3, "recall": "full", "nodes": [`+strings.Join(parts, "")+penalty+`]}`))
+		for _, n := range must(model.Unroll(m)).Nodes {
+			if n.Type == model.Decision && len(n.Parents) != 1 {
+				t.Errorf("%s sees %v", n.Name, n.Parents)
+			}
+		}
 	}
 }

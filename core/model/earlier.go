@@ -34,17 +34,34 @@ func (c *Checked) newTimeline() *timeline {
 		}
 	}
 	// Lowering may split a utility, and differently in each form of the model. So these are the parents that the user wrote.
+	parentsOf := func(i int) []string { return slices.Concat(c.Source.Nodes[i].Previous, c.Source.Nodes[i].Parents) }
+	// Problems are joined by what leads to a decision, and by the utilities of a single one. A shared penalty is neither.
+	open, isMet := []int{}, make([]bool, size)
 	for i := range c.Source.Nodes {
-		for _, name := range append(slices.Clip(c.Source.Nodes[i].Previous), c.Source.Nodes[i].Parents...) {
-			// A cause that all see and nothing else moves, such as the weather, gives no decision a reason to watch another.
-			p := c.Index[name]
-			if n := &c.Source.Nodes[p]; seers[p] < decisions || len(n.Parents) > 0 || len(n.Previous) > 1 || len(n.Previous) == 1 && n.Previous[0] != name {
-				t.problems.Join(i, p)
+		kind, deciders := c.Source.Nodes[i].Type, 0
+		for _, name := range parentsOf(i) {
+			if c.Source.Nodes[c.Index[name]].Type == Decision {
+				deciders++
 			}
+		}
+		if isMet[i] = kind == Decision || kind == Utility && deciders == 1; isMet[i] {
+			open = append(open, i)
 		}
 		for _, d := range c.demandsOf(i) {
 			t.groups.Join(i, len(c.Nodes)+d.resource)
 			t.problems.Join(i, len(c.Nodes)+d.resource)
+		}
+	}
+	for ; len(open) > 0; open = open[1:] {
+		for _, name := range parentsOf(open[0]) {
+			// A cause that all see and nothing else moves, such as the weather, gives no decision a reason to watch another.
+			p := c.Index[name]
+			if n := &c.Source.Nodes[p]; seers[p] < decisions || len(n.Parents) > 0 || len(n.Previous) > 1 || len(n.Previous) == 1 && n.Previous[0] != name {
+				t.problems.Join(open[0], p)
+			}
+			if !isMet[p] && c.Source.Nodes[open[0]].Type != Utility {
+				open, isMet[p] = append(open, p), true
+			}
 		}
 	}
 	for i := range c.Nodes {
