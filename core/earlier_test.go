@@ -3,6 +3,7 @@ package core_test
 import (
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -132,20 +133,36 @@ func TestFullRecallHasEveryEarlierStep(t *testing.T) {
 	}
 }
 
-func TestPartsThatMeetOnlyInAPenaltyDoNotRecallEachOther(t *testing.T) {
-	var parts []string
-	for _, i := range "01" {
-		parts = append(parts, strings.ReplaceAll(`
+// wornParts returns the nodes of some machines, each of which has its own decision.
+func wornParts(count int) (nodes string) {
+	for i := range count {
+		nodes += strings.ReplaceAll(`
 			{"name": "Worn#", "type": "chance", "repeats": true, "range": [0, 1], "first": [1, 0], "previous": ["Worn#", "Fix#"], "table": [0.8, 0.2, 1, 0, 0, 1, 0.9, 0.1]},
 			{"name": "Fix#", "type": "decision", "repeats": true, "range": [0, 1], "parents": ["Worn#"]},
-			{"name": "Gain#", "type": "utility", "repeats": true, "parents": ["Worn#", "Fix#"], "table": [3, 1, 0, -2]},`, "#", string(i)))
+			{"name": "Gain#", "type": "utility", "repeats": true, "parents": ["Worn#", "Fix#"], "table": [3, 1, 0, -2]},`, "#", strconv.Itoa(i))
 	}
+	return nodes
+}
+
+func TestRecallIsAskedForWhereItIsTooLongToFollow(t *testing.T) {
+	var fixes []string
+	for i := range 20 {
+		fixes = append(fixes, "Fix"+strconv.Itoa(i))
+	}
+	fine := `{"name": "Fine", "type": "utility", "repeats": true, "parents": ["` + strings.Join(fixes, `", "`) + `"], "formula": "-max(0, ` + strings.Join(fixes, " + ") + ` - 4)"}`
+	_, err := core.Solve(t.Context(), must(decoded(t, `{"steps": 20, "nodes": [`+wornParts(20)+fine+`]}`)), core.Options{WorkLimit: 1e6})
+	if checkError(t, err, model.InvalidModel); !strings.Contains(err.Error(), "too large to tell") {
+		t.Error(err)
+	}
+}
+
+func TestPartsThatMeetOnlyInAPenaltyDoNotRecallEachOther(t *testing.T) {
 	for _, penalty := range []string{
 		`{"name": "Fine", "type": "utility", "repeats": true, "parents": ["Fix0", "Fix1"], "table": [0, 0, 0, -9]}`,
 		`{"name": "Down", "type": "chance", "repeats": true, "range": [0, 1], "parents": ["Worn0", "Worn1"], "formula": "Worn0 * Worn1"},
 		{"name": "Fine", "type": "utility", "repeats": true, "parents": ["Down"], "table": [0, -9]}`,
 	} {
-		m := must(decoded(t, `{"steps": 3, "recall": "full", "nodes": [`+strings.Join(parts, "")+penalty+`]}`))
+		m := must(decoded(t, `{"steps": 3, "recall": "full", "nodes": [`+wornParts(2)+penalty+`]}`))
 		for _, n := range must(model.Unroll(m)).Nodes {
 			if n.Type == model.Decision && len(n.Parents) != 1 {
 				t.Errorf("%s sees %v", n.Name, n.Parents)

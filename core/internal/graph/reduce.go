@@ -31,6 +31,7 @@ type Recalled struct {
 
 // ReduceWithin is Reduce for decisions that start out with some recall, or none if that is nil. Where
 // recall would give a decision more than the given number of arcs, it returns nil and the first decision that it met to need any.
+// It also gives up where listing what is recalled would take too long, and may then have met no such decision.
 func ReduceWithin(d *diagram.Diagram, recall *Recall, most int) (reduced *diagram.Diagram, first Recalled) {
 	if d.SharesPolicies() {
 		return reduceAroundShared(d, recall, most)

@@ -259,7 +259,9 @@ func (p *Problem) checkRecall(d *diagram.Diagram, s *shape) error {
 		}
 		return nil
 	}
-	if s.Recalls {
+	if s.Recalls && s.recalled.Needs == nil {
+		return &model.Error{Code: model.InvalidModel, Path: "recall", Message: `The model is too large to tell whether the answer depends on what decisions remember, so set "recall" to "full" or "limited" (recall).`}
+	} else if s.Recalls {
 		return check(s.recalled.Decision, s.recalled.Needs)
 	}
 	for _, n := range slices.Backward(s.Diagram.Nodes) {
