@@ -534,3 +534,23 @@ func TestWithAnyWorkAFleetDoesAsWellAsFixingTheFirstThatIsLoud(t *testing.T) {
 		}
 	}
 }
+
+func TestAFleetWhoseActionsChangeNoStateTakesWorkInProportionToItsSteps(t *testing.T) {
+	const parts, crew = 10, 2
+	var nodes []string
+	for i := range parts {
+		nodes = append(nodes, strings.ReplaceAll(`
+			{"name": "Ripe#", "type": "chance", "repeats": true, "range": [0, 1], "first": [0.5, 0.5], "previous": ["Ripe#"], "table": [0.9, 0.1, 0.1, 0.9]},
+			{"name": "Pick#", "type": "decision", "repeats": true, "range": [0, 1], "parents": ["Ripe#"], "uses": {"crew": [0, 1]}},
+			{"name": "Gain#", "type": "utility", "repeats": true, "parents": ["Ripe#", "Pick#"], "table": [0, -1, 0, 1]}`, "#", fmt.Sprint(i)))
+	}
+	// Each is ripe half of the time, so the crew is idle only where none or one is.
+	const eachStep = crew - (2+parts)/1024.0
+	for _, steps := range []int{30, 300} {
+		m := must(decoded(t, fmt.Sprintf(`{"steps": %d, "recall": "limited", "resources": {"crew": {"atMost": %d}}, "nodes": [%s]}`, steps, crew, strings.Join(nodes, ","))))
+		s, best := solve(t, m, core.Options{WorkLimit: int64(steps) * 500_000}), eachStep*float64(steps)
+		if math.Abs(s.ExpectedUtility-best) > 4*s.StandardError+1e-9 || s.UpperBound < best || s.UpperBound > 1.02*best {
+			t.Errorf("%d steps: %v ± %v under %v, and the best is %v", steps, s.ExpectedUtility, s.StandardError, s.UpperBound, best)
+		}
+	}
+}

@@ -100,8 +100,18 @@ func (f *Fleet) lay() {
 func (f *Fleet) times() []int {
 	seen, first := make([]int, len(f.Groups)), make([]int, len(f.Groups))
 	depths := make([]int, len(f.Nodes))
+	// The members of a group are at one time, even where arcs run between them.
+	lag := func(parent, child int) int {
+		if f.group[child] != none && f.group[child] == f.group[parent] {
+			return 0
+		}
+		return 1
+	}
 	for i := range f.Nodes {
-		depths[i] = f.Latest(f.Nodes[i].Parents, depths) + 1
+		depths[i] = 1
+		for _, v := range f.Nodes[i].Parents {
+			depths[i] = max(depths[i], depths[f.At(v)]+lag(f.At(v), i))
+		}
 		if g := f.group[i]; g != none {
 			if seen[g] == 0 {
 				seen[g], first[g] = f.Latest(f.Groups[g].Sight, depths)+1, i
@@ -115,22 +125,22 @@ func (f *Fleet) times() []int {
 			times[f.At(v)] = max(times[f.At(v)], f.Latest(u.Scope, depths))
 		}
 	}
-	neededAt := func(scope factor.Scope, time int) {
+	neededAt := func(scope factor.Scope, child, time int) {
 		for _, v := range scope {
-			deadlines[f.At(v)] = min(deadlines[f.At(v)], time-1)
+			deadlines[f.At(v)] = min(deadlines[f.At(v)], time-lag(f.At(v), child))
 		}
 	}
 	for i := range slices.Backward(f.Nodes) {
 		if deadlines[i] < math.MaxInt {
 			times[i] = deadlines[i]
 		}
-		neededAt(f.Nodes[i].Parents, times[i])
+		neededAt(f.Nodes[i].Parents, i, times[i])
 		if g := f.group[i]; g != none && first[g] == i {
 			earliest := times[i]
 			for _, v := range f.Groups[g].Members {
 				earliest = min(earliest, times[f.At(v)])
 			}
-			neededAt(f.Groups[g].Sight, earliest)
+			neededAt(f.Groups[g].Sight, i, earliest)
 		}
 	}
 	return times

@@ -94,6 +94,7 @@ func (f *Fleet) divide() *division {
 	if d.isCut {
 		sets = d.cut(sets, isWide, isOwned)
 	}
+	d.joinWatchers(sets, isOwned)
 	d.gather(sets, isOwned)
 	d.findSensors()
 	return d
