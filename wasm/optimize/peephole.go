@@ -33,6 +33,10 @@ func shorten(f *function) {
 		case i == i32IsZero && last == i32IsZero && out.at(2) == i64IsZero:
 			out.drop(1)
 		case i.op() == opLocalTee && last == get(i.operand()):
+		case i.op() == opLocalGet && i.operand() != spLocal && last == set(i.operand()):
+			out[len(out)-1] = with(opLocalTee, i.operand())
+		case i.op() == opLocalSet && last == with(opLocalTee, i.operand()):
+			out[len(out)-1] = i
 		case i == i32IsZero && last.op() >= opEqual && last.op() <= opAtLeastU:
 			out[len(out)-1] = instruction(opposites[last.op()-opEqual:][:1])
 		case i.op() == opLocalSet && last == get(i.operand()):
