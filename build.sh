@@ -11,6 +11,8 @@ command -v go >/dev/null || {
 }
 # The SIMD kernels need this release, which an older Go fetches.
 export GOTOOLCHAIN=go1.27.3
+# The tools take less time where they collect less often.
+export GOGC=400
 
 [ -x node_modules/.bin/tsc ] || npm ci --ignore-scripts --include=dev
 
