@@ -33,6 +33,9 @@ func (s *Simulator) Estimate(runs int) Estimate {
 	// Sums are about a typical total and in units, so that neither a constant nor a huge scale spoils the squares.
 	centre, unit := s.hazards.typicalTotal, s.hazards.unit
 	var sum, squares, count float64
+	for _, h := range s.hazards.all {
+		s.Work += int64(len(h.stakes) * (3 + 4*len(h.Scope)))
+	}
 	s.hazards.clear()
 	s.simulate(func(r Runs) bool {
 		for run, total := range r.Totals {
