@@ -25,7 +25,9 @@ const (
 	opGlobalGet    = 0x23
 	opGlobalSet    = 0x24
 	opFirstLoad    = 0x28
+	opF64Load      = 0x2b
 	opI32Store     = 0x36
+	opF64Store     = 0x39
 	opI32Store16   = 0x3b
 	opLastStore    = 0x3e
 	opMemorySize   = 0x3f

@@ -15,7 +15,12 @@ const (
 	faulting
 	// A leaf calls nothing. So it cannot pause or move the stack, and nothing reads its return address.
 	leaf
+	// Go calls the runtime for the minimum and the maximum of two float64s. An instruction has the same rules for NaN and -0.
+	minimum
+	maximum
 )
+
+var instructionOf = map[role]instruction{minimum: "\xa4", maximum: "\xa5"}
 
 // runtimeRoles are those that a function's code does not show. They are in runtime/panic.go and asm_wasm.s.
 var runtimeRoles = map[string]role{
@@ -31,11 +36,17 @@ var runtimeRoles = map[string]role{
 func rolesOf(m *module) (map[instruction]role, error) {
 	roles := map[instruction]role{}
 	for _, f := range m.functions {
-		// Each return in Go is a return here. A function without one can only unwind.
-		if f.followsGo() && !slices.Contains(f.code, ret) {
-			roles[with(opCall, f.index)] = final
-		} else if f.followsGo() && f.isLeaf() {
-			roles[with(opCall, f.index)] = leaf
+		switch call := with(opCall, f.index); {
+		case !f.followsGo():
+		case f.name == "runtime.fmin64":
+			roles[call] = minimum
+		case f.name == "runtime.fmax64":
+			roles[call] = maximum
+		case !slices.Contains(f.code, ret):
+			// Each return in Go is a return here. A function without one can only unwind.
+			roles[call] = final
+		case f.isLeaf():
+			roles[call] = leaf
 		}
 	}
 	for name, r := range runtimeRoles {

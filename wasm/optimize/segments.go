@@ -133,6 +133,11 @@ func (r *reader) read(s *segment) error {
 			if s.add(i, ret); r.roles[i] == faulting {
 				s.endInTrap()
 			}
+		case instructionOf[r.roles[i]] != "":
+			// The push and the PC go. The two arguments are on the stack, and the result follows them.
+			r.skip(len(fetchSP) + 1)
+			s.steps = s.steps[:len(s.steps)-pushLength-1]
+			s.add(get(spLocal), get(spLocal), with(opF64Load, 3, 0), get(spLocal), with(opF64Load, 3, 8), instructionOf[r.roles[i]], with(opF64Store, 3, 16))
 		case r.roles[i] == leaf && startsWith(r.code, fetchSP...) && r.leaves(r.code[len(fetchSP)]) == block:
 			// The return address, three steps back, need not tell this call from others, and no goroutine resumes after it.
 			r.skip(len(fetchSP) + 1)

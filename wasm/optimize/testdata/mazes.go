@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"iter"
+	"math"
 	"runtime"
 )
 
@@ -120,6 +121,12 @@ func main() {
 		bytes := fresh()
 		clear(bytes[3:][:size])
 		fmt.Println("clear", size, crc32.ChecksumIEEE(bytes))
+	}
+	numbers := []float64{math.NaN(), math.Inf(-1), -1, math.Copysign(0, -1), 0, 2.5, math.Inf(1)}
+	for _, x := range numbers {
+		for _, y := range numbers {
+			fmt.Println("extremes", x, y, min(x, y), max(x, y))
+		}
 	}
 	for size, assignment := range assignments {
 		bytes := fresh()
